@@ -1,9 +1,31 @@
 """The rows of the table, a module for each family."""
 
 from bench.libraries import load
-from bench.rows import elementwise, factorisations, networks, plain, products, reductions, routines
+from bench.rows import (
+    elementwise,
+    factorisations,
+    factors,
+    kronecker,
+    networks,
+    plain,
+    products,
+    reductions,
+    routines,
+    sparse,
+)
 
-FAMILIES = (networks, elementwise, plain, reductions, products, routines, factorisations)
+FAMILIES = (
+    networks,
+    elementwise,
+    plain,
+    reductions,
+    products,
+    routines,
+    factorisations,
+    kronecker,
+    factors,
+    sparse,
+)
 ROWS = {row.name: row for family in FAMILIES for row in family.ROWS}
 
 

@@ -13,6 +13,7 @@ typedef struct {
 } family;
 
 extern const family indexing_family, manipulation_family, sorting_family, statistics_family,
-    linalg_family, products_family, fft_family, exchange_family, kernels_family, random_family;
+    linalg_family, products_family, fft_family, exchange_family, kernels_family, random_family,
+    sparse_family, kronecker_family;
 
 #endif

@@ -33,6 +33,9 @@ typedef enum {
     FM_DO_SORTING,
     FM_DO_SELECTION,
     FM_DO_FFT,
+    FM_DO_SPARSE,
+    FM_DO_DENSE_FACTORS,
+    FM_DO_SPARSE_FACTORS,
 } fm_instruction_kind;
 
 /* All of an instruction that a plan depends on, but for its operands. It goes into a key as it is,

@@ -51,6 +51,9 @@ typedef enum {
     FM_STEP_SORTING,
     FM_STEP_SELECTION,
     FM_STEP_FFT,
+    FM_STEP_SPARSE,
+    FM_STEP_DENSE_FACTORS,
+    FM_STEP_SPARSE_FACTORS,
     FM_STEP_KIND_COUNT
 } fm_step_kind;
 

@@ -217,10 +217,17 @@ static void lower_fused(lowering *l, const fm_group *group, fm_space *space)
 static void lower_call(lowering *l, int number)
 {
     static const fm_step_kind kinds[] = {
-        [FM_DO_PRODUCT] = FM_STEP_PRODUCT,     [FM_DO_SCATTER] = FM_STEP_SCATTER,
-        [FM_DO_CORRELATE] = FM_STEP_CORRELATE, [FM_DO_SCAN] = FM_STEP_SCAN,
-        [FM_DO_SEGMENTS] = FM_STEP_SEGMENTS,   [FM_DO_SORTING] = FM_STEP_SORTING,
-        [FM_DO_SELECTION] = FM_STEP_SELECTION, [FM_DO_FFT] = FM_STEP_FFT,
+        [FM_DO_PRODUCT] = FM_STEP_PRODUCT,
+        [FM_DO_SCATTER] = FM_STEP_SCATTER,
+        [FM_DO_CORRELATE] = FM_STEP_CORRELATE,
+        [FM_DO_SCAN] = FM_STEP_SCAN,
+        [FM_DO_SEGMENTS] = FM_STEP_SEGMENTS,
+        [FM_DO_SORTING] = FM_STEP_SORTING,
+        [FM_DO_SELECTION] = FM_STEP_SELECTION,
+        [FM_DO_FFT] = FM_STEP_FFT,
+        [FM_DO_SPARSE] = FM_STEP_SPARSE,
+        [FM_DO_DENSE_FACTORS] = FM_STEP_DENSE_FACTORS,
+        [FM_DO_SPARSE_FACTORS] = FM_STEP_SPARSE_FACTORS,
     };
     const fm_task *task = &l->program->tasks[number];
     const fm_access *accesses = l->grouping->accesses[number];

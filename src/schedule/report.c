@@ -13,11 +13,18 @@ static const char *const endings[] = {
 };
 
 static const char *const kinds[] = {
-    [FM_STEP_FUSED] = "fused",     [FM_STEP_PRODUCT] = "product",
-    [FM_STEP_SCATTER] = "scatter", [FM_STEP_CORRELATE] = "correlation",
-    [FM_STEP_SCAN] = "scan",       [FM_STEP_SEGMENTS] = "segmented reduction",
-    [FM_STEP_SORTING] = "sorting", [FM_STEP_SELECTION] = "selection",
+    [FM_STEP_FUSED] = "fused",
+    [FM_STEP_PRODUCT] = "product",
+    [FM_STEP_SCATTER] = "scatter",
+    [FM_STEP_CORRELATE] = "correlation",
+    [FM_STEP_SCAN] = "scan",
+    [FM_STEP_SEGMENTS] = "segmented reduction",
+    [FM_STEP_SORTING] = "sorting",
+    [FM_STEP_SELECTION] = "selection",
     [FM_STEP_FFT] = "FFT",
+    [FM_STEP_SPARSE] = "sparse",
+    [FM_STEP_DENSE_FACTORS] = "dense factors",
+    [FM_STEP_SPARSE_FACTORS] = "sparse factors",
 };
 
 static int count_nodes(const fm_step *step, fm_node_kind kind)

@@ -104,6 +104,12 @@ static const fm_cpu_runner *runner_of(const fm_step *step)
         return &fm_cpu_selection_runner;
     case FM_STEP_FFT:
         return &fm_cpu_fft_runner;
+    case FM_STEP_SPARSE:
+        return &fm_cpu_sparse_runner;
+    case FM_STEP_DENSE_FACTORS:
+        return &fm_cpu_dense_factors_runner;
+    case FM_STEP_SPARSE_FACTORS:
+        return &fm_cpu_sparse_factors_runner;
     default:
         break;
     }

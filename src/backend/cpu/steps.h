@@ -21,5 +21,8 @@ extern const fm_cpu_runner fm_cpu_segments_runner;
 extern const fm_cpu_runner fm_cpu_sorting_runner;
 extern const fm_cpu_runner fm_cpu_selection_runner;
 extern const fm_cpu_runner fm_cpu_fft_runner;
+extern const fm_cpu_runner fm_cpu_sparse_runner;
+extern const fm_cpu_runner fm_cpu_dense_factors_runner;
+extern const fm_cpu_runner fm_cpu_sparse_factors_runner;
 
 #endif

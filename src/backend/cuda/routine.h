@@ -12,7 +12,8 @@ typedef struct {
     fm_status (*run)(fm_gpu *gpu, const fm_step *step, const fm_bindings *bindings);
 } fm_cuda_routine;
 
-extern const fm_cuda_routine fm_cuda_sorting, fm_cuda_fft;
+extern const fm_cuda_routine fm_cuda_sorting, fm_cuda_fft, fm_cuda_sparse, fm_cuda_dense_factors,
+    fm_cuda_sparse_factors;
 
 /* NULL for a step of any other kind. */
 static inline const fm_cuda_routine *fm_cuda_routine_of(const fm_step *step)
@@ -20,6 +21,9 @@ static inline const fm_cuda_routine *fm_cuda_routine_of(const fm_step *step)
     static const fm_cuda_routine *const routines[FM_STEP_KIND_COUNT] = {
         [FM_STEP_SORTING] = &fm_cuda_sorting,
         [FM_STEP_FFT] = &fm_cuda_fft,
+        [FM_STEP_SPARSE] = &fm_cuda_sparse,
+        [FM_STEP_DENSE_FACTORS] = &fm_cuda_dense_factors,
+        [FM_STEP_SPARSE_FACTORS] = &fm_cuda_sparse_factors,
     };
     return routines[step->kind];
 }
