@@ -16,18 +16,18 @@ static char *sources[MAX_SOURCES];
 static int source_count;
 
 /* Keeps the source of each phase, of which the last must be that function. */
-static fm_sorting_plan collect(fm_sorting_variant variant, fm_step_operand *operands, int count,
-                               const char *last_phase)
+static fm_phased_plan collect(fm_sorting_variant variant, fm_step_operand *operands, int count,
+                              const char *last_phase)
 {
     const fm_step step = {FM_STEP_SORTING, .operand_count = count, .operands = operands,
                           .variant = (int)variant, .axes = 1};
-    fm_sorting_plan plan;
-    fm_cuda_plan_sorting(&plan, &step, MULTIPROCESSORS);
+    fm_phased_plan plan;
+    fm_cuda_plan_sorting(&plan, &step, &(fm_cuda_limits){.multiprocessors = MULTIPROCESSORS});
     CHECK(strcmp(plan.phases[plan.phase_count - 1].function, last_phase) == 0);
     for (int i = 0; i < plan.phase_count; i++) {
         fm_text source;
         OK(fm_text_open(&source));
-        fm_cuda_render_sorting(source.stream, &plan, i);
+        fm_cuda_render_phase(source.stream, &plan, i);
         OK(fm_text_close(&source));
         CHECK(source_count < MAX_SOURCES);
         sources[source_count++] = source.data;
@@ -41,7 +41,7 @@ static fm_step_operand operand(fm_dtype dtype, int64_t lines, int64_t length)
     return (fm_step_operand){dtype, .shape = {2, {lines, length}}};
 }
 
-static fm_sorting_plan sort(fm_sorting_variant variant, fm_step_operand x, const char *last_phase)
+static fm_phased_plan sort(fm_sorting_variant variant, fm_step_operand x, const char *last_phase)
 {
     return collect(variant, (fm_step_operand[]){x, x}, 2, last_phase);
 }
@@ -53,7 +53,7 @@ static void sorts(void)
     sort(FM_ARGSORT_DESCENDING, operand(FM_FLOAT64, 10, 10000), "merge_tiles");
     sort(FM_ARGSORT_ASCENDING, operand(FM_COMPLEX128, 1, HUGE_LENGTH), "merge_tiles");
     sort(FM_ARGSORT_ASCENDING, operand(FM_FLOAT32, 5000, 100000), "distribute");
-    const fm_sorting_plan huge =
+    const fm_phased_plan huge =
         sort(FM_ARGSORT_ASCENDING, operand(FM_INT64, 1, HUGE_LENGTH), "distribute");
     CHECK(huge.workspace_bytes / HUGE_LENGTH == 3 * sizeof(int64_t));
 }

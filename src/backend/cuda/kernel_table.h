@@ -9,8 +9,9 @@
 struct fm_cuda_kernel {
     char *source;
     const char *name;
-    void *module, *function; /* NULL until it is loaded */
-    int resident_blocks;     /* on the whole GPU */
+    void *module, *function;  /* NULL until it is loaded */
+    int resident_blocks;      /* on the whole GPU */
+    int allowed_shared_bytes; /* dynamic, as far as a phase has asked for them */
     int users;
     int64_t requests; /* how many steps have ever asked for it */
     bool is_due;      /* to be loaded */

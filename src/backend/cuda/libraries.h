@@ -35,6 +35,7 @@ typedef struct {
     X(release_context, cuDevicePrimaryCtxRelease_v2, (int device)) \
     X(push_context, cuCtxPushCurrent_v2, (void *context)) \
     X(pop_context, cuCtxPopCurrent_v2, (void **context)) \
+    X(current_device, cuCtxGetDevice, (int *device)) \
     X(create_stream, cuStreamCreate, (void **stream, unsigned flags)) \
     X(wait_for_stream, cuStreamSynchronize, (void *stream)) \
     X(query_stream, cuStreamQuery, (void *stream)) \
@@ -52,6 +53,7 @@ typedef struct {
     X(load_module, cuModuleLoadData, (void **module, const void *image)) \
     X(unload_module, cuModuleUnload, (void *module)) \
     X(module_function, cuModuleGetFunction, (void **function, void *module, const char *name)) \
+    X(set_function_attribute, cuFuncSetAttribute, (void *function, int attribute, int value)) \
     X(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor, \
       (int *blocks, void *function, int threads, size_t shared_bytes)) \
     X(launch, cuLaunchKernelEx, \

@@ -5,14 +5,14 @@ enum { ITEMS = 4, TILE = FM_CUDA_THREADS * ITEMS };
 enum { SHARED_BYTES = 48 * 1024, COUNT_BYTES = 4, LIMBS_BYTES = 16, SUM_BYTES = 24 };
 enum { HISTOGRAM_BLOCKS_PER_MULTIPROCESSOR = 8 };
 
-void fm_cuda_plan_search(fm_sorting_plan *plan, const fm_step *step)
+void fm_cuda_plan_search(fm_phased_plan *plan, const fm_step *step)
 {
     const int64_t size = fm_sorting_size(step, FM_SORTING_X);
     plan->file = "search.cu";
     plan->rounds = 1;
     plan->words[0] = size;
     plan->words[1] = fm_sorting_size(step, FM_SORTING_TABLE);
-    fm_sorting_add_phase(plan, "search", fm_divide_up(size, TILE), 0);
+    fm_add_phase(plan, "search", fm_divide_up(size, TILE), 0);
     snprintf(plan->definitions, sizeof plan->definitions,
              "using T = %s;\nconstexpr bool TO_RIGHT = %d;\nconstexpr int ITEMS = %d;\n",
              fm_sorting_type(step->operands[FM_SORTING_X].dtype), step->variant == FM_SEARCH_RIGHT,
@@ -28,7 +28,7 @@ static int64_t histogram_blocks(int64_t size, int multiprocessors)
     return tiles < most ? tiles : most;
 }
 
-void fm_cuda_plan_histogram(fm_sorting_plan *plan, const fm_step *step, int multiprocessors)
+void fm_cuda_plan_histogram(fm_phased_plan *plan, const fm_step *step, int multiprocessors)
 {
     const int64_t size = fm_sorting_size(step, FM_SORTING_X);
     const int64_t bins = fm_sorting_size(step, FM_SORTING_OUT);
@@ -43,12 +43,12 @@ void fm_cuda_plan_histogram(fm_sorting_plan *plan, const fm_step *step, int mult
     plan->words[2] = __builtin_clzll((uint64_t)size) - 1; /* so that `size` limbs fit an int64 */
     if (has_weights) {
         plan->workspace_bytes = plan->zeroed_workspace_bytes = bins * SUM_BYTES;
-        fm_sorting_add_phase(plan, "measure_weights", blocks, bins_on_chip * COUNT_BYTES);
-        fm_sorting_add_phase(plan, "sum_weights", blocks, bins_on_chip * LIMBS_BYTES);
-        fm_sorting_add_phase(plan, "finish_sums", fm_divide_up(bins, FM_CUDA_THREADS), 0);
+        fm_add_phase(plan, "measure_weights", blocks, bins_on_chip * COUNT_BYTES);
+        fm_add_phase(plan, "sum_weights", blocks, bins_on_chip * LIMBS_BYTES);
+        fm_add_phase(plan, "finish_sums", fm_divide_up(bins, FM_CUDA_THREADS), 0);
     } else {
         plan->zeroed_out_bytes = bins * (int64_t)sizeof(int64_t);
-        fm_sorting_add_phase(plan, "count_elements", blocks, bins_on_chip * COUNT_BYTES);
+        fm_add_phase(plan, "count_elements", blocks, bins_on_chip * COUNT_BYTES);
     }
 
     const bool has_edges = step->variant == FM_HISTOGRAM;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum { THREADS = FM_CUDA_THREADS, WARPS = THREADS / 32, DIGITS = 256 };
-enum { KEY_RANGE_BYTES = 16, BUFFER_ALIGNMENT = 256 };
+enum { KEY_RANGE_BYTES = 16 };
 /* A whole number of waves, whether 2, 3, 4 or 6 blocks are resident. */
 enum { RADIX_BLOCKS_PER_MULTIPROCESSOR = 12 };
 /* Each block adds up this few counts itself, which saves a launch. */
@@ -21,7 +21,7 @@ typedef struct {
     int64_t parts, team_bits, part_length, is_scanned;
 } arguments;
 
-_Static_assert(sizeof(arguments) <= FM_SORTING_MAX_WORDS * sizeof(int64_t), "they fit a plan");
+_Static_assert(sizeof(arguments) <= FM_MAX_PHASED_WORDS * sizeof(int64_t), "they fit a plan");
 
 static int64_t index_bytes(const fm_sort_request *r)
 {
@@ -64,7 +64,7 @@ static bool radix_moves_less(const fm_sort_request *r)
 }
 
 /* These two return the items of a thread. */
-static int plan_merges(fm_sorting_plan *plan, arguments *args, const fm_sort_request *r)
+static int plan_merges(fm_phased_plan *plan, arguments *args, const fm_sort_request *r)
 {
     int items = most_merged_items(r);
     args->parts = fm_divide_up(r->length, (int64_t)THREADS * items);
@@ -76,9 +76,9 @@ static int plan_merges(fm_sorting_plan *plan, arguments *args, const fm_sort_req
     plan->rounds = doublings(1, args->parts);
     args->passes = 1 + plan->rounds;
     const int64_t blocks = fm_divide_up(r->lines, THREADS >> args->team_bits) * args->parts;
-    fm_sorting_add_phase(plan, "sort_tiles", blocks, 0);
+    fm_add_phase(plan, "sort_tiles", blocks, 0);
     if (plan->rounds > 0)
-        fm_sorting_add_phase(plan, "merge_tiles", blocks, 0);
+        fm_add_phase(plan, "merge_tiles", blocks, 0);
     return items;
 }
 
@@ -88,7 +88,7 @@ static bool measures_keys(const fm_sort_request *r)
     return fm_kind_of(r->dtype) == FM_KIND_INTEGER && fm_item_size(r->dtype) >= 4;
 }
 
-static int plan_radix(fm_sorting_plan *plan, arguments *args, const fm_sort_request *r,
+static int plan_radix(fm_phased_plan *plan, arguments *args, const fm_sort_request *r,
                       int multiprocessors)
 {
     const int items = fm_item_size(r->dtype) + index_bytes(r) <= 8 ? 16 : 8; /* 32 KiB at most */
@@ -109,23 +109,16 @@ static int plan_radix(fm_sorting_plan *plan, arguments *args, const fm_sort_requ
     if (measures_keys(r)) {
         plan->opening_phases = 1;
         plan->zeroed_workspace_bytes = KEY_RANGE_BYTES;
-        fm_sorting_add_phase(plan, "measure_keys", blocks, 0);
+        fm_add_phase(plan, "measure_keys", blocks, 0);
     }
-    fm_sorting_add_phase(plan, "count_digits", blocks, 0);
+    fm_add_phase(plan, "count_digits", blocks, 0);
     if (args->is_scanned)
-        fm_sorting_add_phase(plan, "scan_counts", r->lines * (DIGITS / WARPS), 0);
-    fm_sorting_add_phase(plan, "distribute", blocks, 0);
+        fm_add_phase(plan, "scan_counts", r->lines * (DIGITS / WARPS), 0);
+    fm_add_phase(plan, "distribute", blocks, 0);
     return items;
 }
 
-static int64_t add_buffer(fm_sorting_plan *plan, int64_t bytes)
-{
-    const int64_t place = fm_divide_up(plan->workspace_bytes, BUFFER_ALIGNMENT) * BUFFER_ALIGNMENT;
-    plan->workspace_bytes = place + bytes;
-    return place;
-}
-
-void fm_cuda_plan_sort(fm_sorting_plan *plan, const fm_step *step, int multiprocessors)
+void fm_cuda_plan_sort(fm_phased_plan *plan, const fm_step *step, int multiprocessors)
 {
     const fm_sort_request r = fm_sort_request_of(step);
     const int64_t value_bytes = fm_item_size(r.dtype);
@@ -134,11 +127,11 @@ void fm_cuda_plan_sort(fm_sorting_plan *plan, const fm_step *step, int multiproc
                                            : plan_merges(plan, &args, &r);
     const int64_t size = r.lines * r.length;
     if (args.passes > 1) {
-        args.spare_values[0] = add_buffer(plan, size * value_bytes);
-        args.spare_indices = add_buffer(plan, size * index_bytes(&r));
+        args.spare_values[0] = fm_add_workspace(plan, size * value_bytes);
+        args.spare_indices = fm_add_workspace(plan, size * index_bytes(&r));
     }
     if (args.passes > 2 && r.gives_indices)
-        args.spare_values[1] = add_buffer(plan, size * value_bytes);
+        args.spare_values[1] = fm_add_workspace(plan, size * value_bytes);
     memcpy(plan->words, &args, sizeof args);
     snprintf(plan->definitions, sizeof plan->definitions,
              "using T = %s;\nusing Key = uint%d_t;\nusing Index = uint%d_t;\n"

@@ -1,0 +1,144 @@
+#include "backend/cuda/phased.h"
+
+#include "backend/cuda/kernel_table.h"
+#include "core/error.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* From the driver's interface: attributes of a device, and one of a function. */
+enum { MULTIPROCESSOR_SHARED_BYTES = 81, BLOCK_SHARED_BYTES = 97 };
+enum { ALLOWED_SHARED_BYTES = 8 };
+
+typedef struct {
+    fm_phased_plan plan;
+    fm_cuda_kernel *kernels[FM_MAX_PHASES];
+    bool is_fitted;
+} phased_routine;
+
+void fm_cuda_render_phase(FILE *source, const fm_phased_plan *plan, int phase)
+{
+    fprintf(source,
+            "#include \"values.cuh\"\n"
+            "%sconstexpr int THREADS = %d;\n"
+            "#define PHASE %s\n"
+            "#include \"%s\"\n",
+            plan->definitions, plan->phases[phase].threads, plan->phases[phase].function,
+            plan->file);
+}
+
+static fm_status find_limits(fm_cuda_limits *limits, const fm_gpu *gpu)
+{
+    *limits = (fm_cuda_limits){gpu->architecture, gpu->multiprocessors, 0, 0};
+    int device;
+    if (fm_driver.current_device(&device) ||
+        fm_driver.device_attribute(&limits->block_shared_bytes, BLOCK_SHARED_BYTES, device) ||
+        fm_driver.device_attribute(&limits->multiprocessor_shared_bytes,
+                                   MULTIPROCESSOR_SHARED_BYTES, device))
+        return fm_fail(FM_ERROR_DEVICE, "CUDA could not describe the GPU's shared memory");
+    return FM_OK;
+}
+
+static fm_status add_kernel(phased_routine *routine, fm_gpu *gpu, const fm_step *step, int phase)
+{
+    const fm_phased_plan *plan = &routine->plan;
+    if (!plan->phases[phase].is_persistent && plan->phases[phase].blocks > INT32_MAX)
+        return fm_fail(FM_ERROR_SHAPE,
+                       "a result of %" PRId64 " elements needs more blocks than a GPU can launch",
+                       fm_step_size(step));
+    fm_text source;
+    FM_TRY(fm_text_open(&source));
+    fm_cuda_render_phase(source.stream, plan, phase);
+    FM_TRY(fm_cuda_kernel_get(&routine->kernels[phase], gpu, &source, plan->kernel));
+    routine->kernels[phase]->is_due = true; /* it compiles with the other kernels of its batch */
+    return FM_OK;
+}
+
+fm_status fm_cuda_prepare_phased(fm_gpu *gpu, fm_step *step, fm_phased_planner *planner)
+{
+    fm_cuda_limits limits;
+    FM_TRY(find_limits(&limits, gpu));
+    phased_routine *routine = step->routine = calloc(1, sizeof *routine);
+    if (!routine)
+        return fm_fail_host_memory();
+    planner(&routine->plan, step, &limits);
+    step->workspace_bytes = routine->plan.workspace_bytes;
+    for (int i = 0; i < routine->plan.phase_count; i++)
+        FM_TRY(add_kernel(routine, gpu, step, i));
+    return FM_OK;
+}
+
+void fm_cuda_discard_phased(fm_gpu *gpu, void *routine)
+{
+    (void)gpu;
+    fm_cuda_kernel **kernels = ((phased_routine *)routine)->kernels;
+    for (int i = 0; i < FM_MAX_PHASES && kernels[i]; i++)
+        fm_cuda_kernel_drop(kernels[i]);
+    free(routine);
+}
+
+/* What cannot be done until the kernel is loaded. */
+static fm_status fit_phase(fm_phase *phase, fm_cuda_kernel *kernel, const fm_gpu *gpu)
+{
+    if (phase->shared_bytes > kernel->allowed_shared_bytes) {
+        FM_TRY(fm_cuda_check(fm_driver.set_function_attribute(
+                                 kernel->function, ALLOWED_SHARED_BYTES, phase->shared_bytes),
+                             "give a kernel its shared memory"));
+        kernel->allowed_shared_bytes = phase->shared_bytes;
+    }
+    if (!phase->is_persistent)
+        return FM_OK;
+    int each;
+    FM_TRY(fm_cuda_check(
+        fm_driver.occupancy(&each, kernel->function, phase->threads, (size_t)phase->shared_bytes),
+        "size a kernel"));
+    const int64_t resident = (int64_t)each * gpu->multiprocessors;
+    phase->blocks = phase->blocks < resident ? phase->blocks : resident;
+    return FM_OK;
+}
+
+static fm_status zero(const fm_gpu *gpu, void *memory, int64_t bytes)
+{
+    if (bytes == 0)
+        return FM_OK;
+    return fm_cuda_check(fm_driver.fill_bytes(memory, 0, (size_t)bytes, gpu->stream),
+                         "clear memory");
+}
+
+static fm_status run_phases(const fm_gpu *gpu, const phased_routine *routine, int first, int end,
+                            int64_t *words)
+{
+    for (int i = first; i < end; i++) {
+        const fm_phase *phase = &routine->plan.phases[i];
+        const fm_cuda_config config = {{(unsigned)phase->blocks, 1, 1},
+                                       {(unsigned)phase->threads, 1, 1},
+                                       .shared_bytes = (unsigned)phase->shared_bytes};
+        FM_TRY(fm_cuda_start_kernel(gpu, routine->kernels[i], config, words, false));
+    }
+    return FM_OK;
+}
+
+fm_status fm_cuda_run_phased(fm_gpu *gpu, const fm_step *step, const fm_bindings *bindings)
+{
+    phased_routine *routine = step->routine;
+    fm_phased_plan *plan = &routine->plan;
+    for (int i = 0; i < plan->phase_count && !routine->is_fitted; i++)
+        FM_TRY(fit_phase(&plan->phases[i], routine->kernels[i], gpu));
+    routine->is_fitted = true;
+
+    void *const *addresses = bindings->addresses + step->first_address;
+    int64_t words[FM_MAX_STEP_OPERANDS + 2 + FM_MAX_PHASED_WORDS] = {0};
+    for (int i = 0; i < step->operand_count; i++)
+        words[i] = (intptr_t)addresses[i];
+    words[step->operand_count] = (intptr_t)bindings->workspace;
+    int64_t *round = &words[step->operand_count + 1];
+    memcpy(round + 1, plan->words, sizeof plan->words);
+
+    FM_TRY(zero(gpu, addresses[0], plan->zeroed_out_bytes));
+    FM_TRY(zero(gpu, bindings->workspace, plan->zeroed_workspace_bytes));
+    FM_TRY(run_phases(gpu, routine, 0, plan->opening_phases, words));
+    for (; *round < plan->rounds; ++*round)
+        FM_TRY(run_phases(gpu, routine, plan->opening_phases, plan->phase_count, words));
+    return FM_OK;
+}
