@@ -1,3 +1,21 @@
+#include "backend/dense_factors.h"
 #include "backend/cuda/routine.h"
 
+#include <math.h>
+
 const fm_cuda_routine fm_cuda_dense_factors = {0};
+
+static double routine_cost(const void *context, const fm_factor_pass *pass)
+{
+    (void)context;
+    (void)pass;
+    return INFINITY;
+}
+
+static double product_cost(const void *context, const fm_factor_pass *pass)
+{
+    (void)context;
+    return (double)pass->axes[0].from;
+}
+
+const fm_factor_costs fm_cuda_factor_costs = {routine_cost, product_cost};
