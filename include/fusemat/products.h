@@ -26,6 +26,10 @@ FM_API fm_status fm_vecdot(fm_array **out, const fm_array *a, const fm_array *b,
 FM_API fm_status fm_vdot(fm_array **out, const fm_array *a, const fm_array *b);
 FM_API fm_status fm_outer(fm_array **out, const fm_array *a, const fm_array *b);
 
+/* The Kronecker product: a block for each element of a, holding that element times b. The one with
+ * fewer dimensions gains leading ones of length 1. */
+FM_API fm_status fm_kron(fm_array **out, const fm_array *a, const fm_array *b);
+
 /* Cross products of the vectors of 3 elements along the given axes; the others are broadcast. */
 FM_API fm_status fm_cross(fm_array **out, const fm_array *a, const fm_array *b, int a_axis,
                           int b_axis, int out_axis);

@@ -9,11 +9,22 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from fusemat import _c_products, _core
-from fusemat._c_products import cross, dot, inner, outer, tensordot, trace, vdot, vecdot
+from fusemat._c_products import cross, dot, inner, kron, outer, tensordot, trace, vdot, vecdot
 from fusemat._core import Array
 from fusemat._operands import device_of
 
-__all__ = ["cross", "dot", "einsum", "inner", "outer", "tensordot", "trace", "vdot", "vecdot"]
+__all__ = [
+    "cross",
+    "dot",
+    "einsum",
+    "inner",
+    "kron",
+    "outer",
+    "tensordot",
+    "trace",
+    "vdot",
+    "vecdot",
+]
 
 _LETTERS = string.ascii_uppercase + string.ascii_lowercase
 

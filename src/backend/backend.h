@@ -31,6 +31,9 @@ typedef struct {
 
     /* Loads a library, so that its absence is an error at the call that wants it. */
     fm_status (*require)(void *context, fm_need need);
+    /* Optional. Finds out at the call whether the library can plan an FFT, whose step has only its
+     * operands' layouts. One thread at a time calls it. */
+    fm_status (*admit_fft)(void *context, const fm_step *step);
     /* Sets each step's `kernel` or `routine`, and its `workspace_bytes`. Whether or not it
      * succeeds, `discard` is called later for each step in which either is not NULL. */
     fm_status (*prepare)(void *context, fm_step *steps, int count);

@@ -21,11 +21,12 @@ typedef struct fm_buffer {
     void *data; /* NULL until it needs memory; once shared, changed under the run lock too */
     int64_t bytes;
     int handles, uses;
-    bool is_index;    /* it has no memory: each element is its own offset */
-    bool is_complex;  /* so a view of reals has the parts of its elements */
-    bool orphaned;    /* counted in the pool's orphaned_bytes */
-    bool starved;     /* its allocation failed, and the work on it is set aside */
-    uint64_t version; /* grows before anything can write to it */
+    bool is_index;      /* it has no memory: each element is its own offset */
+    bool is_complex;    /* so a view of reals has the parts of its elements */
+    bool orphaned;      /* counted in the pool's orphaned_bytes */
+    bool starved;       /* its allocation failed, and the work on it is set aside */
+    uint64_t version;   /* grows before anything can write to it */
+    const char *advice; /* static text for the error if there is no memory for it; may be NULL */
     fm_index_memo index_memo;
     fm_mark mark;
     struct fm_buffer *next_dead;

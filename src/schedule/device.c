@@ -54,6 +54,32 @@ fm_status fm_device_require(fm_device *device, fm_need need)
     return status;
 }
 
+static fm_step_operand layout_of(const fm_view *view)
+{
+    fm_step_operand operand = {.dtype = view->dtype, .shape = view->shape};
+    for (int i = 0; i < view->shape.ndim; i++)
+        operand.strides[i] = view->strides[i];
+    return operand;
+}
+
+fm_status fm_device_admit_fft(fm_device *device, const fm_instruction *fft)
+{
+    if (!device->backend->admit_fft)
+        return FM_OK;
+    fm_step_operand operands[] = {layout_of(&fft->output->view), layout_of(&fft->inputs[0]->view)};
+    const fm_step step = {.kind = FM_STEP_FFT,
+                          .operand_count = 2,
+                          .operands = operands,
+                          .variant = fft->form.op,
+                          .axes = fft->form.axes};
+    fm_device_lock(device);
+    fm_status status = device->backend->admit_fft(device->context, &step);
+    if (status != FM_OK && fm_pool_empty(&device->pool))
+        status = device->backend->admit_fft(device->context, &step);
+    fm_device_unlock(device);
+    return status;
+}
+
 fm_status fm_device_note(fm_device *device, fm_status status)
 {
     if (status != FM_OK && !device->has_failed) {
@@ -68,7 +94,7 @@ fm_status fm_device_check(const fm_device *device)
     return device->has_failed ? fm_fail(FM_ERROR_DEVICE, "%s", device->failure) : FM_OK;
 }
 
-fm_status fm_fail_device_memory(const fm_device *device, int64_t bytes, const fm_view *view)
+fm_status fm_fail_device_memory(const fm_buffer *buffer, int64_t bytes, const fm_view *view)
 {
     char limit[64] = "";
     if (fm_settings.memory_limit != INT64_MAX)
@@ -76,6 +102,7 @@ fm_status fm_fail_device_memory(const fm_device *device, int64_t bytes, const fm
                  fm_settings.memory_limit);
     return fm_fail(
         FM_ERROR_MEMORY,
-        "out of memory on %s: no room for %" PRId64 " bytes for a %s array of shape %s%s",
-        device->name, bytes, fm_dtype_name(view->dtype), fm_shape_text(&view->shape).text, limit);
+        "out of memory on %s: no room for %" PRId64 " bytes for a %s array of shape %s%s%s%s",
+        buffer->device->name, bytes, fm_dtype_name(view->dtype), fm_shape_text(&view->shape).text,
+        limit, buffer->advice ? "; " : "", buffer->advice ? buffer->advice : "");
 }

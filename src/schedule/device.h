@@ -41,6 +41,8 @@ void fm_device_unlock(fm_device *device);
 
 /* Loads a library on first use. It takes the run lock. */
 fm_status fm_device_require(fm_device *device, fm_need need);
+/* Refuses an FFT that the device's library cannot plan. It takes the run lock. */
+fm_status fm_device_admit_fft(fm_device *device, const fm_instruction *fft);
 
 /* These need the run lock. The first records a failed status as the device's lasting failure and
  * passes it on; the second repeats that failure, if there was one. */
@@ -48,6 +50,6 @@ fm_status fm_device_note(fm_device *device, fm_status status);
 fm_status fm_device_check(const fm_device *device);
 
 /* Fails with the bytes and the shape that there was no memory for. */
-fm_status fm_fail_device_memory(const fm_device *device, int64_t bytes, const fm_view *view);
+fm_status fm_fail_device_memory(const fm_buffer *buffer, int64_t bytes, const fm_view *view);
 
 #endif

@@ -20,7 +20,8 @@ static fm_status fail_starved(fm_device *device, int buffer, int64_t bytes, fm_b
     FM_TRY(fm_device_note(device, device->backend->wait(device->context)));
     const fm_batch_buffer *culprit = &device->batch.buffers[buffer];
     *starved = culprit->buffer;
-    return fm_fail_device_memory(device, bytes, device->batch.views[culprit->first_view].view);
+    return fm_fail_device_memory(culprit->buffer, bytes,
+                                 device->batch.views[culprit->first_view].view);
 }
 
 static fm_status take_memory(fm_device *device, const fm_plan *plan, void **workspace,

@@ -170,7 +170,7 @@ fm_status fm_realise(const fm_array *x)
     if (buffer->data || take_memory(buffer))
         return FM_OK;
     FM_TRY(fm_submit_and_wait(device)); /* a failed device refuses memory too */
-    return fm_fail_device_memory(device, buffer->bytes, &x->view);
+    return fm_fail_device_memory(buffer, buffer->bytes, &x->view);
 }
 
 /* A read that is set aside would see a write that was meant to come after it. */

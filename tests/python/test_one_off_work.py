@@ -16,7 +16,7 @@ pytestmark = pytest.mark.gpu
 
 DTYPES = ["bool", *INTEGERS, *REALS]
 REPEATS = 20
-# A program's first few kernels, and an interpreter with and without float64.
+# A program's first few kernels, and the interpreters with and without float64 and rare ops.
 HANDFUL = 8
 
 EXPRESSIONS = [

@@ -104,6 +104,7 @@ PyObject *matrix_dot(call_scope *call, PyObject *left, PyObject *right, PyObject
                      PyObject *beta, PyObject *alpha);
 PyObject *matrix_add_dot(call_scope *call, double sign, PyObject *self, PyObject *left,
                          PyObject *right, PyObject *factor, PyObject *beta);
+PyObject *matrix_kron(call_scope *call, PyObject *left, PyObject *right, PyObject *target);
 PyObject *matrix_correlate(call_scope *call, PyObject *matrix, PyObject *kernel, PyObject *target);
 
 /* views.c */

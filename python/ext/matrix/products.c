@@ -1,6 +1,8 @@
 /* Matrix products and correlation. */
 #include "matrix/matrix.h"
 
+#include "fusemat/products.h"
+
 static PyObject *multiply(call_scope *call, PyObject *left, PyObject *right, PyObject *target,
                           double alpha, double beta)
 {
@@ -35,6 +37,23 @@ PyObject *matrix_add_dot(call_scope *call, double sign, PyObject *self, PyObject
     if (!to_factor(&scale, factor) || !to_factor(&kept_share, beta))
         return NULL;
     return multiply(call, left, right, self, sign * scale, kept_share);
+}
+
+PyObject *matrix_kron(call_scope *call, PyObject *left, PyObject *right, PyObject *target)
+{
+    matrix_view a, b;
+    if (!open_oriented(&a, call, left) || !open_oriented(&b, call, right))
+        return NULL;
+    int64_t rows, columns;
+    if (__builtin_mul_overflow(a.rows, b.rows, &rows) ||
+        __builtin_mul_overflow(a.columns, b.columns, &columns)) {
+        raise_dimensions(call, "the product of " SHAPE_FORMAT " and " SHAPE_FORMAT " is too large",
+                         SHAPE_VALUES(a), SHAPE_VALUES(b));
+        return NULL;
+    }
+    if (!set_target(call, target, rows, columns, &a))
+        return NULL;
+    return target_result(call, fm_kron(&call->result, a.handle, b.handle));
 }
 
 static bool require_kernel(const call_scope *call, const matrix_view *kernel,

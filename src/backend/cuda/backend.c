@@ -64,9 +64,11 @@ static fm_status identify(fm_gpu *gpu, int *device, int index)
 static fm_status equip(fm_gpu *gpu)
 {
     const size_t ticket_bytes = FM_CUDA_COUNTERS * sizeof(unsigned);
+    size_t free_bytes;
     int error = fm_driver.create_stream(&gpu->stream, SYNCHRONISES_WITH_DEFAULT_STREAM);
     error =
         error ? error : fm_driver.allocate_pinned(&gpu->pinned, FM_CUDA_SMALL_DOWNLOAD_BYTES, 0);
+    error = error ? error : fm_driver.free_bytes(&free_bytes, &gpu->memory_bytes);
     error = error ? error : fm_driver.allocate((void **)&gpu->tickets, ticket_bytes);
     error = error ? error : fm_driver.fill_bytes(gpu->tickets, 0, ticket_bytes, gpu->stream);
     return fm_cuda_check(error, "set up the GPU");
@@ -167,6 +169,12 @@ static fm_status require(void *context, fm_need need)
     return fm_cuda_leave(starters[need](context));
 }
 
+static fm_status admit_fft(void *context, const fm_step *step)
+{
+    FM_TRY(fm_cuda_enter(context));
+    return fm_cuda_leave(fm_cuda_admit_fft(context, step));
+}
+
 static fm_status prepare(void *context, fm_step *steps, int count)
 {
     FM_TRY(fm_cuda_enter(context));
@@ -257,6 +265,7 @@ const fm_backend fm_cuda_backend = {
     .upload = fm_cuda_upload,
     .download = fm_cuda_download,
     .require = require,
+    .admit_fft = admit_fft,
     .prepare = prepare,
     .refine = refine,
     .discard = discard,

@@ -117,8 +117,7 @@ static fm_status fail_to_plan(int result, const fm_fft_problem *problem)
         lengths.dims[i] = problem->lengths[i];
     const char *cause = result == INVALID_SIZE ? "it does not take that size" : "it failed";
     return fm_fail(result == ALLOCATION_FAILED ? FM_ERROR_MEMORY : FM_ERROR_DEVICE,
-                   "cuFFT could not plan %" PRId64 " transforms of shape %s: %s (status %d); "
-                   "release the result to go on",
+                   "cuFFT could not plan %" PRId64 " transforms of shape %s: %s (status %d)",
                    problem->batch, fm_shape_text(&lengths).text,
                    result == ALLOCATION_FAILED ? "out of memory" : cause, result);
 }

@@ -16,6 +16,9 @@ fm_status fm_cuda_plan_fft(const fm_fft_plan **plan, fm_gpu *gpu, const fm_fft_p
 fm_status fm_cuda_execute_fft(const fm_fft_plan *plan, bool is_inverse, void *out, void *in,
                               void *workspace);
 
+/* As in fm_backend. */
+fm_status fm_cuda_admit_fft(fm_gpu *gpu, const fm_step *step);
+
 /* The source of kernels/hermitian.cu, for float32 or float64. Returns the name of its kernel. */
 const char *fm_cuda_render_hermitian(FILE *source, fm_dtype precision);
 

@@ -75,12 +75,18 @@ static fm_status load_hermitian(transform *t, fm_gpu *gpu)
     return fm_cuda_load_kernels(gpu);
 }
 
-static bool outgrows_gpu(const fm_step_operand *out)
+/* Such a step is set aside for want of memory, so it needs no plan. */
+static bool outgrows_gpu(const fm_gpu *gpu, const fm_step *step)
 {
-    size_t free_bytes;
-    size_t total_bytes;
-    return !fm_driver.free_bytes(&free_bytes, &total_bytes) &&
-           fm_shape_size(&out->shape) * fm_item_size(out->dtype) > (int64_t)total_bytes;
+    const fm_step_operand *out = &step->operands[FM_FFT_OUT];
+    return fm_shape_size(&out->shape) * fm_item_size(out->dtype) > (int64_t)gpu->memory_bytes;
+}
+
+fm_status fm_cuda_admit_fft(fm_gpu *gpu, const fm_step *step)
+{
+    const transform t = describe(step);
+    const fm_fft_plan *plan;
+    return outgrows_gpu(gpu, step) ? FM_OK : fm_cuda_plan_fft(&plan, gpu, &t.problem);
 }
 
 static fm_status prepare(fm_gpu *gpu, fm_step *step)
@@ -89,8 +95,7 @@ static fm_status prepare(fm_gpu *gpu, fm_step *step)
     if (!t)
         return fm_fail_host_memory();
     *t = describe(step);
-    /* Such a step is set aside for want of memory, where a failure here would hold up all work. */
-    if (outgrows_gpu(&step->operands[FM_FFT_OUT]))
+    if (outgrows_gpu(gpu, step))
         return FM_OK;
     if (step->variant == FM_REAL_INVERSE)
         FM_TRY(load_hermitian(t, gpu));

@@ -19,8 +19,8 @@ static const char *render(FILE *source, const fm_step *step)
 
 static int64_t sweep_rounds(const fm_cuda_walk *walk)
 {
-    return fm_divide_up(walk->reduced_items,
-                        (int64_t)walk->unroll * (walk->threads / walk->team_items));
+    const int64_t items_each = walk->run_axis < 0 ? walk->unroll : 1;
+    return fm_divide_up(walk->reduced_items, items_each * (walk->threads / walk->team_items));
 }
 
 /* A sweep goes forwards if it looks for the first of a tie, or may stop early. */

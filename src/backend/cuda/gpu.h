@@ -34,6 +34,7 @@ typedef struct {
     void *stream;
     int architecture, multiprocessors;
     int can_cooperate;
+    size_t memory_bytes;
     unsigned *tickets;
     unsigned barrier_arrivals;           /* once all launched work has run */
     void *pinned;                        /* host memory for small downloads */
@@ -44,7 +45,7 @@ typedef struct {
     fm_cuda_ring ring;
     int64_t kernels_added;
     int small_compiles;
-    fm_cuda_kernel *interpreters[2]; /* without float64, and with it */
+    fm_cuda_kernel *interpreters[4]; /* by their features */
     fm_cuda_kernel *kernels[FM_CUDA_KERNEL_BUCKETS];
 } fm_gpu;
 

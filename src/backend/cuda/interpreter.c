@@ -7,8 +7,10 @@
 /* A thread's values fit the stack that the driver has reserved for it. */
 enum { MAX_NODES = 112, WORDS = 256, MAX_ELEMENTS = 1 << 20 };
 
-/* These would add a fifth to the interpreter's compile time, and few steps have them. */
-static bool is_left_out(fm_op op)
+/* Features. The first doubles an interpreter's compile time, and the second adds a fifth. */
+enum { HAS_FLOAT64 = 1, HAS_RARE_OPS = 2 };
+
+static bool is_rare(fm_op op)
 {
     return op >= FM_OP_ACOS && op <= FM_OP_FMOD;
 }
@@ -20,20 +22,26 @@ bool fm_cuda_can_interpret(const fm_step *step)
     int words = (step->operand_count + 1) * (1 + step->rank) + step->node_count;
     for (const fm_node *node = step->nodes; node < step->nodes + step->node_count; node++) {
         if (node->kind == FM_NODE_GATHER || fm_kind_of(node->dtype) == FM_KIND_COMPLEX ||
-            (node->kind == FM_NODE_OP && (is_left_out(node->op) || fm_is_user_op(node->op))))
+            (node->kind == FM_NODE_OP && fm_is_user_op(node->op)))
             return false;
         words += node->kind == FM_NODE_SCALAR;
     }
     return words < WORDS && fm_step_size(step) <= MAX_ELEMENTS;
 }
 
-bool fm_cuda_uses_float64(const fm_step *step)
+unsigned fm_cuda_interpreter_features(const fm_step *step)
 {
-    for (int i = 0; i < step->node_count; i++) {
-        if (step->nodes[i].dtype == FM_FLOAT64)
-            return true;
+    unsigned features = 0;
+    for (const fm_node *node = step->nodes; node < step->nodes + step->node_count; node++) {
+        features |= node->dtype == FM_FLOAT64 ? HAS_FLOAT64 : 0;
+        features |= node->kind == FM_NODE_OP && is_rare(node->op) ? HAS_RARE_OPS : 0;
     }
-    return false;
+    return features;
+}
+
+static fm_dtype last_dtype(unsigned features)
+{
+    return features & HAS_FLOAT64 ? FM_FLOAT64 : FM_FLOAT32;
 }
 
 static fm_dtype widest_of_kind(fm_dtype dtype)
@@ -53,10 +61,10 @@ static void write_dtypes(FILE *source, const char *name, fm_dtype last, bool onl
     fputc('\n', source);
 }
 
-static bool has_op(fm_op op, fm_dtype dtype)
+static bool has_op(unsigned features, fm_op op, fm_dtype dtype)
 {
-    return widest_of_kind(dtype) == dtype && fm_op_is_defined(op, dtype) && !is_left_out(op) &&
-           (op < FM_OP_COUNT || dtype == FM_UINT64);
+    return widest_of_kind(dtype) == dtype && fm_op_is_defined(op, dtype) &&
+           (features & HAS_RARE_OPS || !is_rare(op)) && (op < FM_OP_COUNT || dtype == FM_UINT64);
 }
 
 static void write_case(FILE *source, fm_op op, fm_dtype dtype)
@@ -69,11 +77,11 @@ static void write_case(FILE *source, fm_op op, fm_dtype dtype)
     fputs("));\n", source);
 }
 
-static void for_each_op(FILE *source, fm_dtype last, void (*write)(FILE *, fm_op, fm_dtype))
+static void for_each_op(FILE *source, unsigned features, void (*write)(FILE *, fm_op, fm_dtype))
 {
-    for (fm_dtype dtype = 0; dtype <= last; dtype++) {
+    for (fm_dtype dtype = 0; dtype <= last_dtype(features); dtype++) {
         for (int op = 0; op < FM_OP_TOTAL; op++) {
-            if (has_op(op, dtype))
+            if (has_op(features, op, dtype))
                 write(source, op, dtype);
         }
     }
@@ -81,7 +89,8 @@ static void for_each_op(FILE *source, fm_dtype last, void (*write)(FILE *, fm_op
 
 static const char *render(FILE *source, const fm_step *step)
 {
-    const fm_dtype last = fm_cuda_uses_float64(step) ? FM_FLOAT64 : FM_FLOAT32;
+    const unsigned features = fm_cuda_interpreter_features(step);
+    const fm_dtype last = last_dtype(features);
     fprintf(source,
             "#include \"values.cuh\"\n"
             "constexpr int THREADS = %d, WORDS = %d, MAX_NODES = %d;\n"
@@ -90,12 +99,12 @@ static const char *render(FILE *source, const fm_step *step)
             FM_NODE_OP, FM_NODE_STORE);
     write_dtypes(source, "DTYPES", last, false);
     write_dtypes(source, "WIDEST_DTYPES", last, true);
-    for_each_op(source, last, fm_cuda_write_op);
+    for_each_op(source, features, fm_cuda_write_op);
     fprintf(source,
             "DEVICE uint64_t apply(int op, int dtype, uint64_t a, uint64_t b, uint64_t c) {\n"
             "    switch (dtype * %d + op) {\n",
             FM_OP_TOTAL);
-    for_each_op(source, last, write_case);
+    for_each_op(source, features, write_case);
     fputs("    }\n    return 0;\n}\n#include \"interpreter.cu\"\n", source);
     return "fm_interpret";
 }

@@ -37,7 +37,7 @@ static fm_status consider_interpreter(fm_gpu *gpu, const fm_step *step)
     FM_TRY(fm_cuda_load_if_cached(own, gpu));
     if (own->function)
         return FM_OK;
-    fm_cuda_kernel **interpreter = &gpu->interpreters[fm_cuda_uses_float64(step)];
+    fm_cuda_kernel **interpreter = &gpu->interpreters[fm_cuda_interpreter_features(step)];
     if (!*interpreter)
         FM_TRY(get_kernel(interpreter, gpu, &fm_cuda_interpreter, step));
     FM_TRY(fm_cuda_load_if_cached(*interpreter, gpu));
@@ -54,6 +54,15 @@ static bool follows_forward_step(const fm_step *step, const fm_step *first)
     return earlier && !earlier->is_backwards;
 }
 
+/* Such a step is set aside for want of memory, and never launched. */
+static bool outgrows_gpu(const fm_gpu *gpu, const fm_step *step)
+{
+    int64_t results = 1;
+    for (int i = 0; i < step->rank; i++)
+        results *= step->reduced_axes >> i & 1 ? 1 : step->extents[i];
+    return step->kind == FM_STEP_FUSED && results > (int64_t)gpu->memory_bytes;
+}
+
 static fm_status configure(const fm_gpu *gpu, fm_step *step, const fm_step *first,
                            fm_cuda_kernel *stand_in)
 {
@@ -68,7 +77,7 @@ static fm_status configure(const fm_gpu *gpu, fm_step *step, const fm_step *firs
     launch->threads = FM_CUDA_THREADS;
     const fm_cuda_template *template = stand_in ? &fm_cuda_interpreter : fm_cuda_template_of(step);
     template->configure(launch, step, gpu, launch->kernel->resident_blocks);
-    if (launch->blocks[0] > INT_MAX) {
+    if (launch->blocks[0] > INT_MAX && !outgrows_gpu(gpu, step)) {
         free(launch);
         return fm_fail(
             FM_ERROR_SHAPE,

@@ -13,6 +13,8 @@ typedef struct {
     int number;
 } writer;
 
+enum { RUN_TOTALS = -1 }; /* the name of a run's Totals, which is no stage's */
+
 /* Of the two sorts of stage. */
 static const char *const holder_types[] = {"Elements", "Results"};
 static const char *const holder_names[] = {"e", "r"};
@@ -76,9 +78,8 @@ static void write_op_name(const writer *w, int number)
         fprintf(w->out, "%s_%s", fm_ops[node->op].name, fm_dtype_name(compute_dtype(w, node)));
 }
 
-static void write_ops(const writer *w)
+static void write_ops(const writer *w, bool is_written[FM_OP_TOTAL][FM_DTYPE_COUNT])
 {
-    bool is_written[FM_OP_TOTAL][FM_DTYPE_COUNT] = {{false}};
     for (int i = 0; i < w->step->node_count; i++) {
         const fm_node *node = &w->step->nodes[i];
         if ((node->kind != FM_NODE_OP && node->kind != FM_NODE_REDUCE) || fm_is_user_op(node->op))
@@ -111,6 +112,8 @@ static void write_constants(const writer *w)
         {"IS_RAGGED", walk->is_ragged},
         {"TILE_AXIS", walk->tile_axis},
         {"TILE_WIDTH", FM_CUDA_TILE_WIDTH},
+        {"RUN_AXIS", walk->run_axis},
+        {"RUN_TOTALS", RUN_TOTALS},
         {"THREADS", walk->threads},
         {"REDUCERS", walk->reducers},
         {"UNROLL", walk->unroll},
@@ -164,15 +167,15 @@ static bool reduces_in(const writer *w, int node, int stage)
     return fm_node_reduces(&w->step->nodes[node]) && (int)w->step->nodes[node].stage == stage;
 }
 
-static void write_totals(const writer *w, int stage)
+static void write_totals(const writer *w, int stage, int name)
 {
     const int count = w->step->node_count;
-    fprintf(w->out, "template <> struct Totals<%d> {\n", stage);
+    fprintf(w->out, "template <> struct Totals<%d> {\n", name);
     for (int i = 0; i < count; i++) {
         if (reduces_in(w, i, stage))
             write_total(w, i);
     }
-    fputs("    DEVICE void merge(const Totals &other) {", w->out);
+    fputs("    template <int OTHER> DEVICE void merge(const Totals<OTHER> &other) {", w->out);
     for (int i = 0; i < count; i++) {
         if (reduces_in(w, i, stage))
             fprintf(w->out, " v%d.merge(other.v%d);", i, i);
@@ -183,6 +186,20 @@ static void write_totals(const writer *w, int stage)
             fprintf(w->out, " && v%d.is_settled()", i);
     }
     fputs("; }\n};\n", w->out);
+}
+
+static void write_ops_and_totals(const writer *w)
+{
+    bool is_written[FM_OP_TOTAL][FM_DTYPE_COUNT] = {{false}};
+    write_ops(w, is_written);
+    for (int stage = FM_STAGE_RESULT; stage < w->step->stage_count; stage += 2)
+        write_totals(w, stage, stage);
+    if (w->walk.run_axis < 0)
+        return;
+    writer narrow = *w; /* a run is totalled as a row is */
+    narrow.walk.kind = FM_WALK_ROWS;
+    write_ops(&narrow, is_written);
+    write_totals(&narrow, FM_STAGE_RESULT, RUN_TOTALS);
 }
 
 static void write_transfers(const writer *w, int sort, fm_node_kind kind)
@@ -317,15 +334,13 @@ void fm_cuda_write_step(FILE *out, const fm_step *step, int number)
     write_constants(&w);
     fputs("#include \"access.cuh\"\n#include \"totals.cuh\"\n", out);
     write_operands(&w);
-    write_ops(&w);
-    for (int stage = FM_STAGE_RESULT; stage < step->stage_count; stage += 2)
-        write_totals(&w, stage);
+    write_ops_and_totals(&w);
     write_holder(&w, FM_STAGE_ELEMENT);
     write_holder(&w, FM_STAGE_RESULT);
     if (w.walk.kind == FM_WALK_SWEEP)
         write_prefetches(&w);
-    fputs("template <int STAGE>\n"
-          "DEVICE void compute(Elements &e, Results &r, Totals<STAGE | 1> &totals,\n"
+    fputs("template <int STAGE, int TOTALS>\n"
+          "DEVICE void compute(Elements &e, Results &r, Totals<TOTALS> &totals,\n"
           "                    const Arguments &args, const Position &position, int lane) {\n",
           out);
     for (int stage = 0; stage < step->stage_count; stage++)

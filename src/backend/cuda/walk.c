@@ -8,6 +8,8 @@ enum {
     VECTOR_BYTES = 16,
     /* Nodes times lanes times unrolling. Beyond it arithmetic hides latency, and compiles drag. */
     MAX_UNROLLED_NODES = 512,
+    LONGEST_RUN = 16, /* on an H100, runs of 8 take a quarter longer, and runs of 32 no less */
+    SHORTEST_RUN = 4,
     MAX_ITEM_TOTALS_BYTES = 64, /* in each thread's registers, and again in shared memory */
 };
 
@@ -101,6 +103,30 @@ static int find_tile_axis(const fm_step *step, int lanes)
     return -1;
 }
 
+static bool streams_stay(const fm_step *step, int axis)
+{
+    for (const fm_node *node = step->nodes; node < step->nodes + step->node_count; node++) {
+        if (streams(step, node) && step->operands[node->source].strides[axis] != 0)
+            return false;
+    }
+    return true;
+}
+
+/* The longest reduced axis along which the streams stay where they are, as in an outer product. */
+static int find_run_axis(const fm_step *step, const fm_cuda_walk *walk)
+{
+    int found = -1;
+    int64_t longest = SHORTEST_RUN - 1;
+    for (int i = walk->kept_rank; i < step->rank; i++) {
+        const int axis = walk->step_axes[i];
+        if (i != walk->lane_axis && step->extents[axis] > longest && streams_stay(step, axis)) {
+            found = i;
+            longest = step->extents[axis];
+        }
+    }
+    return found;
+}
+
 static bool needs_wide_offsets(const fm_step *step)
 {
     for (int operand = 0; operand < step->operand_count; operand++) {
@@ -164,6 +190,8 @@ static void count_items(fm_cuda_walk *walk, const fm_step *step)
     walk->kept_items = walk->reduced_items = 1;
     for (int i = 0; i < step->rank; i++) {
         int64_t per_item = i == walk->tile_axis ? FM_CUDA_THREADS / FM_CUDA_TILE_WIDTH : 1;
+        if (i == walk->run_axis)
+            per_item = walk->unroll;
         if (i == walk->lane_axis)
             per_item = (int64_t)walk->lanes * (walk->tile_axis >= 0 ? FM_CUDA_TILE_WIDTH : 1);
         walk->axis_items[i] = fm_divide_up(step->extents[walk->step_axes[i]], per_item);
@@ -171,10 +199,25 @@ static void count_items(fm_cuda_walk *walk, const fm_step *step)
     }
 }
 
+static void choose_runs(fm_cuda_walk *walk, const fm_step *step, int most_items)
+{
+    if (most_items < SHORTEST_RUN || walk->word_fold)
+        return;
+    walk->run_axis = find_run_axis(step, walk);
+    if (walk->run_axis < 0)
+        return;
+    const int64_t extent = step->extents[walk->step_axes[walk->run_axis]];
+    walk->unroll = LONGEST_RUN;
+    while (walk->unroll > most_items || walk->unroll > extent)
+        walk->unroll /= 2;
+    count_items(walk, step);
+}
+
 fm_cuda_walk fm_cuda_choose_walk(const fm_step *step)
 {
     /* The lanes are chosen for a sweep, whose totals are the widest. */
-    fm_cuda_walk walk = {.kind = FM_WALK_SWEEP, .is_wide = needs_wide_offsets(step)};
+    fm_cuda_walk walk = {
+        .kind = FM_WALK_SWEEP, .run_axis = -1, .is_wide = needs_wide_offsets(step)};
     order_axes(&walk, step);
     choose_lanes(&walk, step);
     walk.tile_axis = find_tile_axis(step, walk.lanes);
@@ -187,6 +230,7 @@ fm_cuda_walk fm_cuda_choose_walk(const fm_step *step)
     if (walk.kind == FM_WALK_SWEEP) {
         walk.settles = can_settle(step);
         walk.word_fold = find_word_fold(step, &walk);
+        choose_runs(&walk, step, most_items);
     }
     return walk;
 }

@@ -17,6 +17,7 @@ typedef struct {
     int kept_rank;
     int lane_axis;
     int tile_axis; /* -1 if it is not tiled */
+    int run_axis;  /* -1 if a sweep's rounds are not runs */
     int lanes, threads;
     int reducers, unroll, kept_unroll;
     int full_rounds; /* of the `unroll`, those in which every reducer has an item */

@@ -197,6 +197,7 @@ static fm_status add_pass(fm_call *call, fm_array **x, const fm_fft_request *req
     fft.form.dtype = (uint8_t)(is_real ? request->out_dtype : in->dtype);
     FM_TRY(fm_call_result(call, &fft.output, is_real ? &request->out_shape : &in->shape,
                           fft.form.dtype, in->strides));
+    FM_TRY(fm_device_admit_fft(call->device, &fft));
     *x = fft.output;
     return fm_call_emit(call, &fft);
 }

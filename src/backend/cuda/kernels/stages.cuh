@@ -3,8 +3,8 @@
 // The generated source defines Elements and Results, which hold every node's lanes; load and store
 // for each of them; and compute<STAGE> for one lane. The compiler keeps only what is live.
 
-template <int STAGE>
-DEVICE void compute_elements(Elements &elements, Results &results, ItemTotals<STAGE + 1> &totals,
+template <int STAGE, int TOTALS>
+DEVICE void compute_elements(Elements &elements, Results &results, ItemTotals<TOTALS> &totals,
                              const Arguments &args, const Position &position)
 {
 #pragma unroll

@@ -6,6 +6,11 @@
 
 using Running = ItemTotals<1>;
 
+// With a RUN_AXIS, a reduced item is a run of UNROLL places along it, over which the operands that
+// differ between lanes stay put. Such a step is bound by arithmetic. A run is located once, loads
+// those operands once, and is totalled in the elements' own type.
+constexpr int ITEMS_IN_ROUND = RUN_AXIS < 0 ? UNROLL : 1;
+
 struct Team {
     int items, reducers;
     int item, reducer; // this thread's
@@ -175,13 +180,42 @@ DEVICE void add_round(Running &totals, const Position &kept, Offset first, const
     }
 }
 
+template <bool IS_FULL>
+DEVICE void add_places(Running &totals, Position position, Offset length, const Arguments &args)
+{
+    ItemTotals < RUN_AXIS<0 ? 1 : RUN_TOTALS> run;
+    Results no_results;
+#pragma unroll(IS_FULL ? UNROLL : 1)
+    for (int i = 0; i < (IS_FULL ? UNROLL : length); i++) {
+        Elements elements;
+        load(elements, args, position);
+        compute_elements<0>(elements, no_results, run, args, position);
+        position.at[RUN_AXIS < 0 ? 0 : RUN_AXIS]++;
+    }
+    totals.merge(run);
+}
+
+DEVICE void add_run(Running &totals, Position position, Offset item, const Arguments &args)
+{
+    constexpr int ALONG = RUN_AXIS < 0 ? 0 : RUN_AXIS;
+    if (item >= (Offset)args.reduced_items)
+        return;
+    locate<KEPT_RANK, RANK>(position, item, args);
+    position.at[ALONG] *= UNROLL;
+    const Offset left = (Offset)args.axes[ALONG].extent - position.at[ALONG];
+    if (left >= UNROLL && position.lanes == LANES)
+        add_places<true>(totals, position, UNROLL, args);
+    else
+        add_places<false>(totals, position, left < UNROLL ? left : UNROLL, args);
+}
+
 DEVICE void sweep(Running &totals, const Position &kept, const Team &team, const Arguments &args,
                   unsigned split)
 {
     // Asking drains the block's loads, so it asks ever less often.
     constexpr int LONGEST_UNASKED = 64;
     const Offset end = (Offset)args.reduced_items;
-    const Offset span = UNROLL * team.reducers;
+    const Offset span = ITEMS_IN_ROUND * team.reducers;
     int unasked = 0;
     int ask_after = 1;
     unsigned heard = 0;
@@ -196,10 +230,14 @@ DEVICE void sweep(Running &totals, const Position &kept, const Team &team, const
                 ask_after = min(2 * ask_after, LONGEST_UNASKED);
             }
         }
-        if (team.is_inside && first + span <= end)
+        if constexpr (RUN_AXIS >= 0) {
+            if (team.is_inside)
+                add_run(totals, kept, first + team.reducer, args);
+        } else if (team.is_inside && first + span <= end) {
             add_round<true>(totals, kept, first + team.reducer, team, args);
-        else if (team.is_inside)
+        } else if (team.is_inside) {
             add_round<false>(totals, kept, first + team.reducer, team, args);
+        }
     }
 }
 
@@ -211,7 +249,7 @@ DEVICE void run_ahead(const Arguments &args, unsigned block, unsigned split)
     Position position = {{}, 1};
     locate<0, KEPT_RANK>(position, team.kept_item, args);
 #pragma unroll
-    for (int i = 0; i < UNROLL; i++) {
+    for (int i = 0; i < (RUN_AXIS < 0 ? UNROLL : 0); i++) {
         const Offset item = (mirrored(split, args) * UNROLL + i) * team.reducers + team.reducer;
         locate<KEPT_RANK, RANK>(position, item, args);
         if (team.is_inside && item < (Offset)args.reduced_items)

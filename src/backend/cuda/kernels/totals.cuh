@@ -11,9 +11,10 @@ struct Total {
         value = combine(value, convert<Wide>(x));
     }
 
-    DEVICE void merge(const Total &other)
+    template <typename Other>
+    DEVICE void merge(const Other &other)
     {
-        value = combine(value, other.value);
+        value = combine(value, convert<Wide>(other.value));
     }
 
     // For `all` and `any`: no further element can change it.
@@ -86,7 +87,8 @@ template <int STAGE>
 struct alignas(WIDEST_ACCESS<sizeof(Totals<STAGE>) * RESULT_LANES>) ItemTotals {
     Totals<STAGE> lane[RESULT_LANES];
 
-    DEVICE void merge(const ItemTotals &other)
+    template <int OTHER>
+    DEVICE void merge(const ItemTotals<OTHER> &other)
     {
 #pragma unroll
         for (int i = 0; i < RESULT_LANES; i++)
