@@ -15,6 +15,7 @@ typedef enum { FM_NEEDS_BLAS, FM_NEEDS_FFT, FM_NEEDS_SOLVER, FM_NEED_COUNT } fm_
 
 typedef struct fm_solver fm_solver;             /* solver.h */
 typedef struct fm_user_kernels fm_user_kernels; /* user_kernels.h */
+typedef struct fm_factor_costs fm_factor_costs; /* dense_factors.h */
 typedef struct fm_streams fm_streams;           /* streams.h */
 
 typedef struct {
@@ -51,6 +52,7 @@ typedef struct {
     fm_status (*stop_timer)(void *context, void *timer, double *seconds);
 
     const fm_solver *solver;
+    const fm_factor_costs *factor_costs;
     const fm_user_kernels *user_kernels; /* NULL if the device cannot run them */
     const fm_streams *streams;           /* NULL if `run` finishes its work */
 } fm_backend;

@@ -8,6 +8,7 @@
 #include "backend/cpu/lapack.h"
 #include "backend/cpu/loops.h"
 #include "backend/cpu/steps.h"
+#include "backend/dense_factors.h"
 #include "core/error.h"
 #include "core/settings.h"
 #include "core/system.h"
@@ -185,5 +186,6 @@ const fm_backend fm_cpu_backend = {
     .wait = wait_for_device,
     .start_timer = start_timer,
     .stop_timer = stop_timer,
+    .factor_costs = &fm_cpu_factor_costs,
     .solver = &fm_cpu_solver,
 };

@@ -4,6 +4,7 @@
 #ifndef FM_CPU_LOOPS_H
 #define FM_CPU_LOOPS_H
 
+#include "backend/cpu/sparse_factors/pass.h"
 #include "core/op.h"
 
 #include <stdio.h>
@@ -81,6 +82,7 @@ typedef struct {
     /* Reals only: one row of a correlation, from a padded patch whose rows are `pitch` apart. */
     void (*correlate)(void *out, const void *patch, int64_t pitch, const fm_cpu_filter *filter,
                       int64_t strips);
+    fm_cpu_factor_loop *add_factor; /* reals and complex numbers only */
     /* Reals only: the loop built on libmvec, or NULL if the op or this libmvec has none. */
     fm_cpu_map_loop *(*find_vector_math)(fm_op op);
     fm_cpu_map_loop *(*find_complex_math)(

@@ -10,6 +10,7 @@
 #include "backend/cuda/routine.h"
 #include "backend/cuda/streams.h"
 #include "backend/cuda/user_kernels.h"
+#include "backend/dense_factors.h"
 #include "core/error.h"
 #include "core/system.h"
 
@@ -20,7 +21,9 @@ enum {
     MULTIPROCESSOR_COUNT = 16,
     CAPABILITY_MAJOR = 75,
     CAPABILITY_MINOR = 76,
-    CAN_COOPERATE = 95
+    MULTIPROCESSOR_SHARED_BYTES = 81,
+    CAN_COOPERATE = 95,
+    BLOCK_SHARED_BYTES = 97,
 };
 enum { SYNCHRONISES_WITH_DEFAULT_STREAM = 0 };
 
@@ -54,6 +57,9 @@ static fm_status identify(fm_gpu *gpu, int *device, int index)
     FM_TRY(fm_cuda_check(fm_driver.device(device, index), "find the GPU"));
     if (fm_driver.device_attribute(&major, CAPABILITY_MAJOR, *device) ||
         fm_driver.device_attribute(&minor, CAPABILITY_MINOR, *device) ||
+        fm_driver.device_attribute(&gpu->block_shared_bytes, BLOCK_SHARED_BYTES, *device) ||
+        fm_driver.device_attribute(&gpu->multiprocessor_shared_bytes, MULTIPROCESSOR_SHARED_BYTES,
+                                   *device) ||
         fm_driver.device_attribute(&gpu->can_cooperate, CAN_COOPERATE, *device) ||
         fm_driver.device_attribute(&gpu->multiprocessors, MULTIPROCESSOR_COUNT, *device))
         return fm_fail(FM_ERROR_DEVICE, "CUDA could not describe cuda:%d", index);
@@ -273,6 +279,7 @@ const fm_backend fm_cuda_backend = {
     .wait = wait_for_gpu,
     .start_timer = start_timer,
     .stop_timer = stop_timer,
+    .factor_costs = &fm_cuda_factor_costs,
     .solver = &fm_cuda_solver,
     .user_kernels = &fm_cuda_user_kernels,
     .streams = &fm_cuda_streams,

@@ -71,7 +71,7 @@ static void size_grid(fm_cuda_launch *launch, const fm_step *step, const fm_cuda
 }
 
 /* Granlund and Montgomery's division by a multiplication, for dividends below 2^31. */
-static int64_t divider(int64_t divisor)
+int64_t fm_cuda_divider(int64_t divisor)
 {
     if (divisor > INT_MAX)
         return 0;
@@ -115,7 +115,7 @@ static void configure(fm_cuda_launch *launch, const fm_step *step, const fm_gpu 
     for (int i = 0; i < step->rank; i++) {
         fm_cuda_add_word(launch, step->extents[walk.step_axes[i]]);
         fm_cuda_add_word(launch, walk.axis_items[i]);
-        fm_cuda_add_word(launch, divider(walk.axis_items[i]));
+        fm_cuda_add_word(launch, fm_cuda_divider(walk.axis_items[i]));
     }
     for (int operand = 0; operand < step->operand_count; operand++) {
         for (int i = 0; i < step->rank; i++)

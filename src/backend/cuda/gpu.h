@@ -33,6 +33,7 @@ typedef struct {
     void *context; /* the primary one, which other libraries share */
     void *stream;
     int architecture, multiprocessors;
+    int block_shared_bytes, multiprocessor_shared_bytes; /* the most that each can have */
     int can_cooperate;
     size_t memory_bytes;
     unsigned *tickets;

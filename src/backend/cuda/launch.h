@@ -65,6 +65,8 @@ const fm_cuda_template *fm_cuda_template_of(const fm_step *step);
 /* The C++ name of a dtype in device source. */
 const char *fm_cuda_type(fm_dtype dtype);
 
+/* The word with which a kernel divides by a multiplication: Axis's `magic` and `shift`. */
+int64_t fm_cuda_divider(int64_t divisor);
 /* Adds the words of a fused step's scalars and gathers, and sets those of its indices. */
 void fm_cuda_add_constants(fm_cuda_launch *launch, const fm_step *step);
 

@@ -24,6 +24,9 @@
 
 #include "backend/cpu/loops/dot.h"
 #endif
+#if defined(IS_REAL) || defined(IS_COMPLEX)
+#include "backend/cpu/loops/sparse_factors.h"
+#endif
 
 static void NAME(fill)(void *out, const void *value, int64_t count)
 {
@@ -52,6 +55,9 @@ static const fm_cpu_typed_loops NAME(loops) = {
     .search = {NAME(search_along), NAME(search_across)},
     .locate = {NAME(locate_along), NAME(locate_across)},
     .forget_places = NAME(forget_places),
+#endif
+#if defined(IS_REAL) || defined(IS_COMPLEX)
+    .add_factor = NAME(add_factor),
 #endif
 #ifdef IS_REAL
     .dot = {NAME(dot_along), NAME(dot_across)},
