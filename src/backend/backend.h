@@ -35,6 +35,9 @@ typedef struct {
     /* Optional. Finds out at the call whether the library can plan an FFT, whose step has only its
      * operands' layouts. One thread at a time calls it. */
     fm_status (*admit_fft)(void *context, const fm_step *step);
+    /* Optional. Whether a real matrix is transformed sooner by rows and then by columns, with the
+     * second pass writing each column contiguously. */
+    bool (*turns_fft)(int64_t rows, int64_t columns);
     /* Sets each step's `kernel` or `routine`, and its `workspace_bytes`. Whether or not it
      * succeeds, `discard` is called later for each step in which either is not NULL. */
     fm_status (*prepare)(void *context, fm_step *steps, int count);

@@ -1,9 +1,9 @@
 /* FM_DO_FFT and FM_STEP_FFT: an unscaled transform over the bit set `axes`, of the kind in `op`.
  *
  * The operands are out and x, of one precision. Both have an fm_fft_layout, and out is dense with
- * its axes in the order of x. In a real transform the last axis of the layout is the halved one,
- * and has a stride of 1. Both start where a complex element could, and real input is dense or has
- * even strides otherwise. */
+ * its axes in the order of x, or the other way where the back end `turns_fft`. In a real transform
+ * the last axis of the layout is the halved one, and has a stride of 1. Both start where a complex
+ * element could, and real input is dense or has even strides otherwise. */
 #ifndef FM_BACKEND_FFT_STEP_H
 #define FM_BACKEND_FFT_STEP_H
 

@@ -61,6 +61,8 @@ typedef struct {
     /* It may fail where a job that avoids it would not. In an SVD its U is square, whatever
      * `vectors` says, and RIGHT is V. */
     bool uses_jacobi;
+    /* Of LU: it may take a NaN for 0, and give finite factors. */
+    bool loses_nan;
     /* Of FORM_Q: a call for each matrix costs more than a pass over it for each reflector. */
     bool is_bound_by_calls;
 

@@ -306,7 +306,7 @@ def test_a_transform_is_queued_and_is_dropped_if_unseen():
 @pytest.mark.usefixtures("queued")
 @pytest.mark.parametrize(
     ("name", "shape", "dtype", "axes"),
-    [("rfftn", (4096, 4096), "float32", (0, 1)), ("fftn", (2, 64, 8192), "complex64", (1,))],
+    [("rfftn", (512, 16384), "float32", (0, 1)), ("fftn", (2, 64, 8192), "complex64", (1,))],
 )
 def test_a_large_transform_is_one_step(name, shape, dtype, axes):
     impulse = fm.zeros(shape, dtype=dtype)
@@ -315,6 +315,16 @@ def test_a_large_transform_is_one_step(name, shape, dtype, axes):
     line = result[-1] if name == "rfftn" else result[-1, :, -1]
     assert_transform(line, np.exp(-2j * math.pi * np.arange(line.size) / shape[axes[-1]]))
     assert kernels == 1
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize(("order", "dtype"), [("C", "float32"), ("F", "float64")])
+def test_a_large_real_matrix_goes_by_rows_and_then_columns(order, dtype):
+    host = np.asarray(pair((1, 1025, 4099), dtype)[0], order=order)
+    array = fm.asarray(host)
+    check("rfft2", host, array, norm="ortho")
+    check("rfft2", host, array, (1080, 4000))
+    assert_transform(fm.fft.irfft2(fm.fft.rfft2(array), host.shape[1:]), host)
 
 
 def test_more_lengths_in_one_batch_than_plans_are_kept():

@@ -109,7 +109,18 @@ def test_nan_and_infinity_never_hang_crash_or_print():
                     assert name in ("cholesky", "inv")
                     continue
                 last = read(result[-1] if isinstance(result, tuple) else result)
-                assert not (np.isnan(bad) and np.isfinite(last).all())
+                assert not (np.isnan(bad) and np.isfinite(last).all()), (name, shape)
+
+
+@pytest.mark.parametrize("shape", [(3, 3), (2, 3, 3), (50, 3, 3), (2, 300, 300)])
+@pytest.mark.parametrize("place", [0, 1, -2])
+def test_a_nan_spoils_what_comes_of_its_own_matrix_alone(shape, place):
+    a = np.broadcast_to(np.eye(shape[-1]) + 1, shape).astype("float32", order="C")
+    a.reshape(-1, shape[-1] ** 2)[-1, place] = np.nan
+    stack = (a.size // shape[-1] ** 2, -1)
+    for result in (linalg.det(a), linalg.inv(a), linalg.solve(a, np.ones_like(a[..., :1]))):
+        is_spoiled = np.isnan(read(result)).reshape(stack).any(axis=1)
+        assert is_spoiled.tolist() == [False] * (stack[0] - 1) + [True]
 
 
 def test_sizes_beyond_32_bits_are_refused_before_any_copy(device):

@@ -272,6 +272,7 @@ const fm_backend fm_cuda_backend = {
     .download = fm_cuda_download,
     .require = require,
     .admit_fft = admit_fft,
+    .turns_fft = fm_cuda_turns_fft,
     .prepare = prepare,
     .refine = refine,
     .discard = discard,

@@ -18,6 +18,7 @@ fm_status fm_cuda_execute_fft(const fm_fft_plan *plan, bool is_inverse, void *ou
 
 /* As in fm_backend. */
 fm_status fm_cuda_admit_fft(fm_gpu *gpu, const fm_step *step);
+bool fm_cuda_turns_fft(int64_t rows, int64_t columns);
 
 /* The source of kernels/hermitian.cu, for float32 or float64. Returns the name of its kernel. */
 const char *fm_cuda_render_hermitian(FILE *source, fm_dtype precision);

@@ -14,6 +14,7 @@ static fm_status plan(fm_solver_job *job)
     const fm_cuda_solver_routine *batched = fm_cuda_batched_routine(job);
     job->pivot_dtype = batched ? FM_INT32 : FM_INT64;
     job->uses_jacobi = batched && batched->is_jacobi;
+    job->loses_nan = !batched;
     const double elements = (double)job->rows * (double)job->columns;
     job->is_bound_by_calls = elements * (double)job->reflectors <= VOLUME_OF_A_CALL;
     if (job->method == FM_SOLVER_EIG && !fm_cusolver.geev)

@@ -14,6 +14,7 @@ typedef struct {
     fm_fft_kind kind;
     unsigned axes;
     int halved; /* the axis, or -1 */
+    bool turns; /* its one axis becomes the fastest */
 } pass;
 
 static bool is_inverse(fm_fft_kind kind)
@@ -49,18 +50,35 @@ static int choose_passes(pass *passes, const fm_fft_request *request, const fm_v
     int count = 0;
     if (request->kind >= FM_REAL_FORWARD && left >> halved & 1) {
         left &= ~(1U << halved);
-        passes[count++] = (pass){
-            request->kind, 1U << halved | take_axes(&left, dense, FM_MAX_FFT_RANK - 1), halved};
+        passes[count++] =
+            (pass){request->kind, 1U << halved | take_axes(&left, dense, FM_MAX_FFT_RANK - 1),
+                   halved, false};
     }
     const fm_fft_kind kind = is_inverse(request->kind) ? FM_COMPLEX_INVERSE : FM_COMPLEX_FORWARD;
     while (left)
-        passes[count++] = (pass){kind, take_axes(&left, dense, FM_MAX_FFT_RANK), -1};
+        passes[count++] = (pass){kind, take_axes(&left, dense, FM_MAX_FFT_RANK), -1, false};
     if (request->kind == FM_REAL_INVERSE && count > 1) {
         const pass real = passes[0];
         passes[0] = passes[count - 1];
         passes[count - 1] = real;
     }
     return count;
+}
+
+/* Splits the one pass over a real matrix in two, if the device is faster so. Returns the count. */
+static int turn_matrix(pass *passes, int count, const fm_device *device, const fm_view *dense)
+{
+    if (count != 1 || passes[0].kind != FM_REAL_FORWARD || __builtin_popcount(passes[0].axes) != 2)
+        return count;
+    const unsigned across = passes[0].axes & ~(1U << passes[0].halved);
+    const int64_t rows = dense->shape.dims[__builtin_ctz(across)];
+    const int64_t columns = dense->shape.dims[passes[0].halved];
+    if (rows * columns != dense->size || !device->backend->turns_fft ||
+        !device->backend->turns_fft(rows, columns))
+        return count;
+    passes[0].axes &= ~across;
+    passes[1] = (pass){FM_COMPLEX_FORWARD, across, -1, true};
+    return 2;
 }
 
 static bool suits(const fm_view *view, const pass *p)
@@ -195,8 +213,11 @@ static fm_status add_pass(fm_call *call, fm_array **x, const fm_fft_request *req
     const fm_view *in = &fft.inputs[0]->view;
     const bool is_real = p->halved >= 0;
     fft.form.dtype = (uint8_t)(is_real ? request->out_dtype : in->dtype);
+    int64_t guide[FM_MAX_DIMS];
+    for (int i = 0; i < in->shape.ndim; i++)
+        guide[i] = !p->turns ? in->strides[i] : p->axes >> i & 1 ? 1 : 2;
     FM_TRY(fm_call_result(call, &fft.output, is_real ? &request->out_shape : &in->shape,
-                          fft.form.dtype, in->strides));
+                          fft.form.dtype, guide));
     FM_TRY(fm_device_admit_fft(call->device, &fft));
     *x = fft.output;
     return fm_call_emit(call, &fft);
@@ -208,7 +229,8 @@ fm_status fm_call_fft(fm_call *call, fm_array **result, const fm_fft_request *re
     fm_view dense;
     fm_view_dense_like(&dense, &request->in_shape, request->in_dtype, x->view.strides);
     pass passes[MAX_PASSES];
-    const int count = choose_passes(passes, request, &dense);
+    const int count =
+        turn_matrix(passes, choose_passes(passes, request, &dense), call->device, &dense);
     if (request->kind == FM_REAL_FORWARD && (count == 0 || passes[0].halved < 0))
         dense.dtype = request->out_dtype;
     FM_TRY(prepare_input(call, result, request, x, &dense, count > 0 ? passes : NULL));

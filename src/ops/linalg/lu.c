@@ -1,11 +1,32 @@
 /* What comes of an LU factorisation: solutions, inverses and determinants. */
 #include "ops/linalg/factors.h"
 
+#include <math.h>
+
 typedef struct {
     fm_solver_job job;
     fm_factors parts;
     fm_array *info;
 } lu_factors;
+
+static fm_array *find_finite(fm_algebra *w, const fm_array *x)
+{
+    const int mark = fm_la_mark(w);
+    fm_array *is_finite = fm_la_reduce(w, FM_REDUCE_ALL, fm_la_unary(w, FM_OP_ISFINITE, x), 2);
+    FM_LA_DROP(w, mark, is_finite);
+    return is_finite;
+}
+
+/* NaN pivots spread to all that is made of them. Such a matrix does not count as singular. */
+static void spoil_unless(fm_algebra *w, const fm_array *is_finite, const lu_factors *lu)
+{
+    const int mark = fm_la_mark(w);
+    fm_array *pivots = fm_la_diagonal(w, lu->parts.a);
+    const fm_array *keeps = fm_la_as_column(w, is_finite);
+    fm_la_assign(w, pivots, fm_la_where(w, keeps, fm_array_operand(pivots), fm_la_number(NAN)));
+    fm_la_update(w, lu->info, FM_OP_MULTIPLY, is_finite);
+    FM_LA_DROP(w, mark, NULL);
+}
 
 /* `sides` is how many columns each matrix will be solved for. */
 static lu_factors factorise(fm_algebra *w, const fm_array *x, int64_t sides)
@@ -15,7 +36,10 @@ static lu_factors factorise(fm_algebra *w, const fm_array *x, int64_t sides)
     lu.job = fm_la_plan(w, lu.job);
     lu.parts.a = fm_la_pack(w, x);
     lu.parts.values = fm_la_new_vectors(w, n, lu.job.pivot_dtype);
+    const fm_array *is_finite = lu.job.loses_nan ? find_finite(w, lu.parts.a) : NULL;
     lu.info = fm_la_run(w, lu.job, &lu.parts);
+    if (is_finite)
+        spoil_unless(w, is_finite, &lu);
     return lu;
 }
 

@@ -81,9 +81,15 @@ struct Items {
         position = at + slot;
         reach = part.tile_length(at) - slot;
         const T *from = pass.from + part.origin + position;
+        // All are asked for before any is used, or the compiler waits for each in turn.
 #pragma unroll
         for (int i = 0; i < ITEMS; i++)
-            values[i] = pass.loaded(has(i) ? from[32 * i] : 0);
+            values[i] = has(i) ? from[32 * i] : 0;
+        if (pass.is_first && pass.args.mirror) {
+#pragma unroll
+            for (int i = 0; i < ITEMS; i++)
+                values[i] = pass.loaded(values[i]);
+        }
     }
 
     DEVICE bool has(int i) const
@@ -298,9 +304,6 @@ DEVICE void distribute(const Arguments &args)
                        GIVES_INDICES ? ordered_indices[slot] : 0);
     }
 }
-
-// As many blocks as leave `distribute` enough registers.
-constexpr int RESIDENT_BLOCKS = sizeof(T) > 4 ? 2 : 3;
 
 extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
     fm_sorting(const Arguments args)

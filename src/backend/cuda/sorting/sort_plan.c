@@ -6,8 +6,8 @@
 
 enum { THREADS = FM_CUDA_THREADS, WARPS = THREADS / 32, DIGITS = 256 };
 enum { KEY_RANGE_BYTES = 16 };
-/* A whole number of waves, whether 2, 3, 4 or 6 blocks are resident. */
-enum { RADIX_BLOCKS_PER_MULTIPROCESSOR = 12 };
+/* One line is cut to fill the GPU once. Several cannot be cut as evenly, and take more waves. */
+enum { WAVES_OF_LINES = 4 };
 /* Each block adds up this few counts itself, which saves a launch. */
 enum { MOST_UNSCANNED_PARTS = 16 };
 /* Sorting a tile computes for about as long as this many merges move data. */
@@ -88,13 +88,20 @@ static bool measures_keys(const fm_sort_request *r)
     return fm_kind_of(r->dtype) == FM_KIND_INTEGER && fm_item_size(r->dtype) >= 4;
 }
 
+/* As many on each multiprocessor as leave `distribute` enough registers. */
+static int resident_radix_blocks(const fm_sort_request *r)
+{
+    return fm_item_size(r->dtype) > 4 ? 2 : 3;
+}
+
 static int plan_radix(fm_phased_plan *plan, arguments *args, const fm_sort_request *r,
                       int multiprocessors)
 {
     const int items = fm_item_size(r->dtype) + index_bytes(r) <= 8 ? 16 : 8; /* 32 KiB at most */
     const int64_t tile = (int64_t)THREADS * items;
-    const int64_t wanted_parts =
-        fm_divide_up((int64_t)RADIX_BLOCKS_PER_MULTIPROCESSOR * multiprocessors, r->lines);
+    const int64_t wanted_parts = fm_divide_up((int64_t)resident_radix_blocks(r) * multiprocessors *
+                                                  (r->lines > 1 ? WAVES_OF_LINES : 1),
+                                              r->lines);
     args->part_length = fm_divide_up(r->length, wanted_parts * tile) * tile;
     if (args->part_length > INT32_MAX) /* a block counts in 32 bits */
         args->part_length = (int64_t)INT32_MAX + 1;
@@ -135,7 +142,8 @@ void fm_cuda_plan_sort(fm_phased_plan *plan, const fm_step *step, int multiproce
     memcpy(plan->words, &args, sizeof args);
     snprintf(plan->definitions, sizeof plan->definitions,
              "using T = %s;\nusing Key = uint%d_t;\nusing Index = uint%d_t;\n"
-             "constexpr bool GIVES_INDICES = %d, MEASURES = %d;\nconstexpr int ITEMS = %d;\n",
+             "constexpr bool GIVES_INDICES = %d, MEASURES = %d;\n"
+             "constexpr int ITEMS = %d, RESIDENT_BLOCKS = %d;\n",
              fm_sorting_type(r.dtype), value_bytes > 4 ? 64 : 32, index_bytes(&r) > 4 ? 64 : 32,
-             r.gives_indices, measures_keys(&r), items);
+             r.gives_indices, measures_keys(&r), items, resident_radix_blocks(&r));
 }
