@@ -1,0 +1,56 @@
+/* Merges the rows of two patterns. */
+#include "backend/cpu/sparse/job.h"
+
+static int64_t row_start(const fm_cpu_sparse_job *job, int64_t row)
+{
+    return fm_index_at(job->operands[FM_SPARSE_OUTER], row, job->is_wide) +
+           fm_index_at(job->operands[FM_SPARSE_INNER], row, job->is_wide);
+}
+
+FM_SPECIALISED void set_index(void *indices, int64_t i, int64_t value, bool is_wide)
+{
+    if (is_wide)
+        ((int64_t *)indices)[i] = value;
+    else
+        ((int32_t *)indices)[i] = (int32_t)value;
+}
+
+FM_SPECIALISED void merge_rows(const fm_cpu_sparse_job *job, fm_cpu_range rows, bool is_wide)
+{
+    const int64_t outer_count = fm_sparse_operand_size(job->step, FM_SPARSE_OUTER_ITEMS);
+    const int64_t inner_count = fm_sparse_operand_size(job->step, FM_SPARSE_INNER_ITEMS);
+    const int64_t total = outer_count + inner_count;
+    const void *outer = job->operands[FM_SPARSE_OUTER_ITEMS];
+    const void *inner = job->operands[FM_SPARSE_INNER_ITEMS];
+    void *out = job->operands[FM_SPARSE_OUT];
+    int64_t i = fm_index_at(job->operands[FM_SPARSE_OUTER], rows.first, is_wide);
+    int64_t k = fm_index_at(job->operands[FM_SPARSE_INNER], rows.first, is_wide);
+    for (int64_t row = rows.first; row < rows.end; row++) {
+        const int64_t outer_end = fm_index_at(job->operands[FM_SPARSE_OUTER], row + 1, is_wide);
+        const int64_t inner_end = fm_index_at(job->operands[FM_SPARSE_INNER], row + 1, is_wide);
+        while (i < outer_end || k < inner_end) {
+            const int64_t a = i < outer_end ? fm_index_at(outer, i, is_wide) : INT64_MAX;
+            const int64_t b = k < inner_end ? fm_index_at(inner, k, is_wide) : INT64_MAX;
+            set_index(out, i + k, a <= b ? i : outer_count, is_wide);
+            set_index(out, total + i + k, b <= a ? k : inner_count, is_wide);
+            if (a == b) {
+                set_index(out, i + k + 1, outer_count, is_wide);
+                set_index(out, total + i + k + 1, inner_count, is_wide);
+            }
+            i += a <= b;
+            k += b <= a;
+        }
+    }
+}
+
+void fm_cpu_sparse_merge(const void *job, int task, void *scratch)
+{
+    (void)scratch;
+    const fm_cpu_sparse_job *merge = job;
+    const fm_cpu_range rows = fm_cpu_share_rows(
+        merge, task, fm_sparse_operand_rows(merge->step, FM_SPARSE_OUTER), row_start);
+    if (merge->is_wide)
+        merge_rows(merge, rows, true);
+    else
+        merge_rows(merge, rows, false);
+}
