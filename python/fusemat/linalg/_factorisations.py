@@ -2,49 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, NamedTuple, overload
+from typing import TYPE_CHECKING, Literal, overload
 
 from fusemat import _c_linalg
+from fusemat._c_sorting import sort
 from fusemat._core import Array
+from fusemat.linalg._kronecker import Kronecker, KroneckerEighResult
+from fusemat.linalg._results import EighResult, EigResult, QRResult, SlogdetResult, SVDResult
 
 if TYPE_CHECKING:
     from fusemat._core import _Operand
-
-
-class EigResult(NamedTuple):
-    """What eig() returns."""
-
-    eigenvalues: Array
-    eigenvectors: Array
-
-
-class EighResult(NamedTuple):
-    """What eigh() returns."""
-
-    eigenvalues: Array
-    eigenvectors: Array
-
-
-class QRResult(NamedTuple):
-    """What qr() returns."""
-
-    Q: Array
-    R: Array
-
-
-class SlogdetResult(NamedTuple):
-    """What slogdet() returns."""
-
-    sign: Array
-    logabsdet: Array
-
-
-class SVDResult(NamedTuple):
-    """What svd() returns."""
-
-    U: Array
-    S: Array
-    Vh: Array
 
 
 def eig(a: _Operand) -> EigResult:
@@ -61,17 +28,28 @@ def _is_upper(name: str, triangle: str) -> bool:
     return triangle.upper() == "U"
 
 
-def eigh(a: _Operand, UPLO: str = "L") -> EighResult:
+@overload
+def eigh(a: _Operand, UPLO: str = "L") -> EighResult: ...
+@overload
+def eigh(a: Kronecker, UPLO: str = "L") -> KroneckerEighResult: ...
+def eigh(a: _Operand | Kronecker, UPLO: str = "L") -> EighResult | KroneckerEighResult:
     """Return the ascending eigenvalues of each Hermitian matrix, and unit vectors as columns.
 
-    Only the lower ("L") or the upper ("U") triangle is read.
+    Only the lower ("L") or the upper ("U") triangle is read. For a Kronecker operator this is
+    a.eigh(), whose values are not sorted.
     """
-    return EighResult(*_c_linalg.eigh(a, has_vectors=True, upper=_is_upper("eigh", UPLO)))
+    upper = _is_upper("eigh", UPLO)
+    if isinstance(a, Kronecker):
+        return a.eigh()
+    return EighResult(*_c_linalg.eigh(a, has_vectors=True, upper=upper))
 
 
-def eigvalsh(a: _Operand, UPLO: str = "L") -> Array:
-    """Return the eigenvalues that eigh() would."""
-    return _c_linalg.eigh(a, has_vectors=False, upper=_is_upper("eigvalsh", UPLO))[0]
+def eigvalsh(a: _Operand | Kronecker, UPLO: str = "L") -> Array:
+    """Return the eigenvalues that eigh() would, which ascend for a Kronecker operator too."""
+    upper = _is_upper("eigvalsh", UPLO)
+    if isinstance(a, Kronecker):
+        return sort(a._eigenvalues())
+    return _c_linalg.eigh(a, has_vectors=False, upper=upper)[0]
 
 
 @overload
@@ -91,9 +69,9 @@ def qr(a: _Operand, mode: str = "reduced") -> QRResult | Array:
     return r if mode == "r" else QRResult(q, r)
 
 
-def slogdet(a: _Operand) -> SlogdetResult:
+def slogdet(a: _Operand | Kronecker) -> SlogdetResult:
     """Return the sign of each determinant, and the logarithm of its magnitude."""
-    return SlogdetResult(*_c_linalg.slogdet(a))
+    return a.slogdet() if isinstance(a, Kronecker) else SlogdetResult(*_c_linalg.slogdet(a))
 
 
 @overload

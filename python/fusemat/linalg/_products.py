@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, SupportsIndex
 
@@ -10,6 +11,7 @@ from numpy.linalg import LinAlgError
 from fusemat import _c_manipulation, _c_products, _core
 from fusemat._axes import on_one_device
 from fusemat._core import Array
+from fusemat.linalg._kronecker import Kronecker
 
 if TYPE_CHECKING:
     from fusemat._core import _DType, _Integers, _Operand
@@ -20,13 +22,18 @@ def cross(x1: _Operand, x2: _Operand, /, *, axis: SupportsIndex = -1) -> Array:
     return _c_products.cross(x1, x2, axis=axis)
 
 
-def diagonal(x: _Operand, /, *, offset: SupportsIndex = 0) -> Array:
+def diagonal(x: _Operand | Kronecker, /, *, offset: SupportsIndex = 0) -> Array:
     """Return a view of a diagonal of each matrix in the last two axes."""
+    if isinstance(x, Kronecker):
+        return x.diagonal(offset)
     return _c_manipulation.diagonal(x, offset, -2, -1)
 
 
-def matmul(x1: _Operand, x2: _Operand, /) -> Array:
+def matmul(x1: _Operand | Kronecker, x2: _Operand | Kronecker, /) -> Array:
     """Return x1 @ x2, for vectors, matrices and broadcast stacks of them."""
+    if isinstance(x1, Kronecker) or isinstance(x2, Kronecker):
+        product: Array = operator.matmul(x1, x2)
+        return product
     return _core.matmul(x1, x2)
 
 
@@ -45,8 +52,10 @@ def tensordot(
     return _c_products.tensordot(x1, x2, axes)
 
 
-def trace(x: _Operand, /, *, offset: SupportsIndex = 0, dtype: _DType = None) -> Array:
+def trace(x: _Operand | Kronecker, /, *, offset: SupportsIndex = 0, dtype: _DType = None) -> Array:
     """Sum a diagonal of each matrix in the last two axes."""
+    if isinstance(x, Kronecker):
+        return x.trace(offset) if dtype is None else x.diagonal(offset).sum(dtype=dtype)
     return _c_products.trace(x, offset, -2, -1, dtype)
 
 

@@ -1,4 +1,4 @@
-"""Systems of any rank, and systems of tensors."""
+"""Square systems, systems of any rank, and systems of tensors."""
 
 from __future__ import annotations
 
@@ -13,9 +13,18 @@ from numpy.linalg import LinAlgError
 from fusemat import _c_linalg, _core
 from fusemat._axes import moveaxis, on_one_device
 from fusemat._core import Array
+from fusemat.linalg._kronecker import Kronecker
 
 if TYPE_CHECKING:
     from fusemat._core import _Operand
+
+
+def solve(a: _Operand | Kronecker, b: _Operand) -> Array:
+    """Return the x for which a @ x = b. Raises LinAlgError if a matrix is singular.
+
+    `b` is a vector if it is 1-D. Otherwise it is a stack of matrices, broadcast against `a`.
+    """
+    return a.solve(b) if isinstance(a, Kronecker) else _c_linalg.solve(a, b)
 
 
 def matrix_rank(
