@@ -98,6 +98,10 @@ class Library:
     def correlate(self, image: Any, kernel: Any) -> Any:
         raise NotOfferedError
 
+    def sparse(self) -> Any:
+        """Its namespace of scipy.sparse's functions."""
+        raise NotOfferedError
+
     def rfft2(self, x: Any) -> Any:
         return self.xp.fft.rfft2(x)
 

@@ -6,7 +6,7 @@ from typing import Any
 os.environ["CUPY_TF32"] = "0"
 
 import cupy
-from cupyx.scipy import ndimage, special
+from cupyx.scipy import ndimage, sparse, special
 
 from bench.libraries import Library
 from bench.row import Host
@@ -41,6 +41,9 @@ class Cupy(Library):
 
     def correlate(self, image: Any, kernel: Any) -> Any:
         return ndimage.correlate(image, kernel, mode="constant")
+
+    def sparse(self) -> Any:
+        return sparse
 
     def stable_argsort(self, x: Any) -> Any:
         return cupy.argsort(x)  # it has no other kind

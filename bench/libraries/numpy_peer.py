@@ -23,6 +23,11 @@ class Numpy(Library):
     def form(self, row: Row) -> Form:
         return row.numpy or row.portable
 
+    def sparse(self) -> Any:
+        from scipy import sparse
+
+        return sparse
+
     def rfft2(self, x: Any) -> Any:
         from scipy import fft  # slow to import, and unlike NumPy's it has threads
 

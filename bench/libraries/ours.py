@@ -32,6 +32,9 @@ class Fusemat(Library):
     def sigmoid(self, x: Any) -> Any:
         return fm.sigmoid(x)
 
+    def sparse(self) -> Any:
+        return fm.sparse
+
 
 class Cudamat(Fusemat):
     """Holds the transpose of each row-major array, so that it works on the same bytes."""
