@@ -150,6 +150,18 @@ static void every_team(void)
     }
 }
 
+static void all_pairs(void)
+{
+    const fm_array *a = counting(SHAPE(3000, 1), FM_FLOAT32);
+    const fm_array *b = counting(SHAPE(100), FM_FLOAT32);
+    fm_array *differences = NULL;
+    OK(fm_binary(&differences, FM_OP_SUBTRACT, a, b));
+    reduce(FM_REDUCE_SUM, differences, AXES(0));
+    reduce(FM_REDUCE_ARGMIN, differences, AXES(0));
+    fm_release(differences);
+    finish_case();
+}
+
 static void truth_of_bytes(void)
 {
     const fm_array *x = counting(SHAPE(5000, 1000), FM_BOOL);
@@ -278,6 +290,7 @@ int main(void)
     every_reduction(FM_FLOAT32, 1);
     every_walk();
     every_team();
+    all_pairs();
     truth_of_bytes();
     softmax(SHAPE(4, 16384), 1);
     softmax(SHAPE(300, 37), 0);

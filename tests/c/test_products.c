@@ -9,7 +9,7 @@ static void test_results(void)
 {
     const fm_array *m = counting(SHAPE(2, 3), FM_FLOAT32);
     const fm_array *v = VECTOR(FM_INT8, 1, 0, -1);
-    fm_array *made[9] = {0};
+    fm_array *made[10] = {0};
     OK(fm_dot(&made[0], m, transposed(m)));
     HOLDS(made[0], 5, 14, 14, 50);
     OK(fm_inner(&made[1], m, v));
@@ -28,6 +28,8 @@ static void test_results(void)
     HOLDS(made[7], 6);
     OK(fm_einsum(&made[8], "ij,kj,kl,l->i", (const fm_array *[]){m, m, m, v}, 4, FM_DTYPE_AUTO));
     HOLDS(made[8], -38, -128);
+    OK(fm_kron(&made[9], VECTOR(FM_INT8, 1, -1), m));
+    HOLDS(made[9], 0, 1, 2, 0, -1, -2, 3, 4, 5, -3, -4, -5);
     for (int i = 0; i < COUNT_OF(made); i++)
         fm_release(made[i]);
 }
@@ -56,6 +58,7 @@ static void test_refusals(void)
     REFUSED(fm_dot(NULL, m, transposed(m)), FM_ERROR_ARGUMENT, "dot: the place");
     REFUSED(fm_inner(&out, m, NULL), FM_ERROR_ARGUMENT, "inner: an array is NULL");
     REFUSED(fm_outer(&out, NULL, m), FM_ERROR_ARGUMENT, "outer: an array is NULL");
+    REFUSED(fm_kron(&out, m, NULL), FM_ERROR_ARGUMENT, "kron: an array is NULL");
     REFUSED(fm_vecdot(&out, m, m, 2), FM_ERROR_AXIS, "vecdot: axis 2");
     REFUSED(fm_cross(&out, m, NULL, 1, 1, 1), FM_ERROR_ARGUMENT, "cross: an array is NULL");
     REFUSED(fm_cross(&out, m, m, 1, 1, 2), FM_ERROR_AXIS, "cross: axis 2");
