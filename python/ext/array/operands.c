@@ -113,13 +113,25 @@ bool to_operand(fm_operand *operand, call_scope *call, PyObject *object, operand
     return operand->array != NULL;
 }
 
+/* A class can say what to use instead, in the text `_not_an_array`. */
+static const fm_array *refuse_as_array(const call_scope *call, PyObject *object)
+{
+    PyObject *advice = PyObject_GetAttrString((PyObject *)Py_TYPE(object), "_not_an_array");
+    PyErr_Clear();
+    call_raise(call, PyExc_TypeError,
+               advice ? "expected an array or a number, not %s: %S"
+                      : "expected an array or a number, not %s",
+               type_name(object), advice);
+    Py_XDECREF(advice);
+    return NULL;
+}
+
 const fm_array *to_array(call_scope *call, PyObject *object, fm_device *device)
 {
     if (is_array(object))
         return handle_of(object);
     if (!is_operand(object))
-        return REFUSE_NULL(call, PyExc_TypeError, "expected an array or a number, not %s",
-                           type_name(object));
+        return refuse_as_array(call, object);
     if (is_masked(object))
         return REFUSE_NULL(call, PyExc_TypeError,
                            "a masked array would lose its mask: pass its filled() or its data");
