@@ -26,16 +26,16 @@ typedef enum {
      * A missing column is that of the diagonal, and outer's are given times the order of inner. */
     FM_SPARSE_KRONSUM_COLUMNS,
     FM_SPARSE_KRONSUM_VALUES,
-    /* An indptr and indices, of canonical matrices of one shape. Out has a column for each entry of
-     * either, in their merged order, with its place in outer and its place in inner. The count of a
-     * matrix's entries stands for no place. Of two entries that coincide the first column has both
-     * places, and the second neither. */
+    /* An indptr and indices, of canonical matrices of one shape. For each entry of either, in their
+     * merged order, the rows of out have its place in outer, its place in inner, and its column.
+     * The count of a matrix's entries stands for no place. Of two entries that coincide the first
+     * has both places, and the second neither. */
     FM_SPARSE_MERGE,
 } fm_sparse_variant;
 
 enum { FM_SPARSE_OUT, FM_SPARSE_INDPTR, FM_SPARSE_INDICES, FM_SPARSE_VALUES, FM_SPARSE_X };
 enum { FM_SPARSE_OUTER = 1, FM_SPARSE_OUTER_ITEMS, FM_SPARSE_INNER, FM_SPARSE_INNER_ITEMS };
-enum { FM_SPARSE_OPERANDS = 5 };
+enum { FM_MERGED_OUTER, FM_MERGED_INNER, FM_MERGED_COLUMN, FM_MERGED_ROWS };
 
 /* The columns of a table of diagonals, which has a row more than its matrix: the places of a row's
  * first entry, of the first that is not left of the diagonal, and of the first that is right of it;

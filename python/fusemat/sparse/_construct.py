@@ -96,7 +96,7 @@ def kron(A: Any, B: Any, format: str | None = None) -> spmatrix:
 def kronsum(A: Any, B: Any, format: str | None = None) -> spmatrix:
     """Return kron(I, A) + kron(B, I) for square matrices, by default in CSR.
 
-    fusemat.linalg.KroneckerSum(B, A) applies the same matrix without forming it.
+    fusemat.linalg.KroneckerSum(A, B) applies the same matrix without forming it.
     """
     check_format("kronsum", format)
     device = shared_device(A, B)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, TypeGuard, TypeVar, final
+from typing import TYPE_CHECKING, Any, TypeGuard, TypeVar, final
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -12,6 +12,7 @@ from numpy.typing import DTypeLike
 from fusemat import _c_sparse
 from fusemat._core import Array, Device, asarray, asnumpy
 from fusemat._operands import device_of
+from fusemat.sparse._parts import Parts
 from fusemat.sparse._sources import Sides, from_source, is_scipy, to_sides
 
 if TYPE_CHECKING:
@@ -33,95 +34,16 @@ def check_format(name: str, format: str | None) -> None:
         raise ValueError(f"{name}: format {format!r} is not supported: use 'csr' or 'bsr'")
 
 
-class spmatrix:
+class spmatrix(Parts):
     """What csr_matrix and bsr_matrix share. As in SciPy, `*` with a vector or a matrix is `@`."""
 
     __module__ = "fusemat.sparse"
-    __slots__ = ("__weakref__", "_data", "_handle")
+    __slots__ = ()
     __array_ufunc__ = None  # so that an ndarray's operators give way to ours
     __array_priority__ = 20.0
 
-    format: ClassVar[str]
-    ndim: ClassVar[int] = 2
-    _handle: _Handle
-    _data: Array
-
     def __init__(self) -> None:
         raise TypeError("spmatrix is only a base class: use csr_matrix or bsr_matrix")
-
-    def _adopt(self, handle: _Handle) -> None:
-        self._handle, self._data = handle, _c_sparse.values(handle)
-
-    def _like(self: _Matrix, handle: _Handle) -> _Matrix:
-        matrix = object.__new__(type(self))
-        matrix._adopt(handle)
-        return matrix
-
-    def _with_data(self: _Matrix, data: Array) -> _Matrix:
-        return self._like(_c_sparse.with_values(self._handle, data))
-
-    # Parts
-
-    @property
-    def shape(self) -> Sides:
-        """The rows and the columns."""
-        return _c_sparse.shape(self._handle)
-
-    @property
-    def dtype(self) -> np.dtype[Any]:
-        """The dtype of the values."""
-        return self._data.dtype
-
-    @property
-    def device(self) -> Device:
-        """Where the matrix is."""
-        return self._data.device
-
-    @property
-    def nnz(self) -> int:
-        """How many values are stored, with any zeros and repeats."""
-        return self._data.size
-
-    @property
-    def data(self) -> Array:
-        """The values. They can be written, or replaced by others of the same shape."""
-        return self._data
-
-    @data.setter
-    def data(self, values: Any) -> None:
-        if values is not self._data:  # as `a.data *= 2` ends
-            self._adopt(_c_sparse.with_values(self._handle, values))
-
-    @property
-    def indices(self) -> Array:
-        """A read-only copy of the column of each entry, or of each block."""
-        return _c_sparse.indices(self._handle)
-
-    @property
-    def indptr(self) -> Array:
-        """A read-only copy of where each row starts in `data` and `indices`, and their length."""
-        return _c_sparse.indptr(self._handle)
-
-    @property
-    def has_canonical_format(self) -> bool:
-        """Whether each row is known to have its columns in order, and none twice."""
-        return _c_sparse.is_canonical(self._handle)
-
-    def sum_duplicates(self) -> None:
-        """Sort each row, and add up the entries that share a place."""
-        if not self.has_canonical_format:
-            self._adopt(_c_sparse.sum_duplicates(self._handle))
-
-    def eliminate_zeros(self) -> None:
-        """Drop the entries, or the blocks, that are 0."""
-        self._adopt(_c_sparse.eliminate_zeros(self._handle))
-
-    def __repr__(self) -> str:
-        blocks = f", blocksize={self._data.shape[1:]}" if self.format == "bsr" else ""
-        return (
-            f"<fusemat.sparse.{self.format}_matrix of shape {self.shape}: nnz={self.nnz}{blocks}, "
-            f"dtype={self.dtype}, device='{self.device}'>"
-        )
 
     # Conversions
 

@@ -11,30 +11,18 @@ static fm_operand values_at(fm_recipe *r, const fm_sparse *a, fm_operand places)
                   fm_step_take(r, fm_array_operand(a->values), places), zero);
 }
 
-static fm_operand places_in(fm_recipe *r, const fm_array *merged, int side)
+static fm_operand row_of(fm_recipe *r, const fm_array *merged, int row)
 {
-    return FM_MAKE(r, fm_slice, merged, &(fm_index){FM_INDEX_AT, .start = side}, 1);
+    return FM_MAKE(r, fm_slice, merged, &(fm_index){FM_INDEX_AT, .start = row}, 1);
 }
 
 static fm_status merged_values(fm_array **made, fm_op op, const fm_sparse *a, const fm_sparse *b,
                                const fm_array *merged)
 {
     fm_recipe r = fm_sparse_recipe();
-    const fm_operand first = values_at(&r, a, places_in(&r, merged, 0));
-    const fm_operand second = values_at(&r, b, places_in(&r, merged, 1));
+    const fm_operand first = values_at(&r, a, row_of(&r, merged, FM_MERGED_OUTER));
+    const fm_operand second = values_at(&r, b, row_of(&r, merged, FM_MERGED_INNER));
     return fm_step_end(&r, made, FM_MAKE(&r, fm_binary, op, first.array, second.array));
-}
-
-/* Where there is no place, 0 is taken. */
-static fm_status merged_indices(fm_array **made, const fm_pattern *p, const fm_pattern *q,
-                                const fm_array *merged)
-{
-    fm_recipe r = fm_sparse_recipe();
-    const fm_operand first =
-        fm_step_take(&r, fm_array_operand(p->indices), places_in(&r, merged, 0));
-    const fm_operand second =
-        fm_step_take(&r, fm_array_operand(q->indices), places_in(&r, merged, 1));
-    return fm_step_end(&r, made, FM_MAP(&r, MAXIMUM, first, second));
 }
 
 /* The second of two entries that coincide is left with 0, and so goes with the other zeros. */
@@ -42,7 +30,7 @@ static fm_status merge(fm_sparse **made, fm_op op, const fm_sparse *a, const fm_
 {
     const fm_pattern *p = a->pattern;
     const fm_pattern *q = b->pattern;
-    const fm_shape shape = {2, {2, p->count + q->count}};
+    const fm_shape shape = {2, {FM_MERGED_ROWS, p->count + q->count}};
     const fm_dtype dtype = fm_index_dtype(p->rows, p->columns, shape.dims[1]);
     fm_recipe r = {.scope.name = fm_op_name(op)};
     const fm_operand merged =
@@ -51,7 +39,7 @@ static fm_status merge(fm_sparse **made, fm_op op, const fm_sparse *a, const fm_
                                (fm_sparse_side){p->indptr, p->indices},
                                (fm_sparse_side){q->indptr, q->indices}, dtype));
     const fm_operand values = FM_MAKE(&r, merged_values, op, a, b, merged.array);
-    const fm_operand indices = FM_MAKE(&r, merged_indices, p, q, merged.array);
+    const fm_operand indices = row_of(&r, merged.array, FM_MERGED_COLUMN);
     const fm_operand indptr =
         FM_MAP_IN(&r, dtype, ADD, fm_array_operand(p->indptr), fm_array_operand(q->indptr));
     const int64_t bound = p->row_bound + q->row_bound;

@@ -8,6 +8,9 @@
 /* Loops take `is_wide`, and their variant, as constants, and are compiled for each. */
 #define FM_SPECIALISED static inline __attribute__((always_inline))
 
+/* Stops a loop from being vectorised, where setting that up would cost more than a short row. */
+#define KEEP_SCALAR(counter) __asm__("" : "+r"(counter))
+
 typedef struct {
     const fm_step *step;
     void *const *operands;

@@ -4,8 +4,10 @@ FM_SPECIALISED T *OWN(write_product_row)(T *restrict out, const T *outer, factor
                                          const T *inner, factor_row b, bool multiplies)
 {
     for (int64_t i = a.start; i < a.end && b.start < b.end; i++) {
-        for (int64_t k = b.start; k < b.end; k++)
+        for (int64_t k = b.start; k < b.end; k++) {
             *out++ = multiplies ? MULTIPLY(outer[i], inner[k]) : ADD(outer[i], inner[k]);
+            KEEP_SCALAR(k);
+        }
     }
     return out;
 }
@@ -14,17 +16,25 @@ FM_SPECIALISED T *OWN(write_product_row)(T *restrict out, const T *outer, factor
 FM_SPECIALISED T *OWN(write_sum_row)(T *restrict out, const T *outer, factor_row a, const T *inner,
                                      factor_row b, T no_outer, T no_inner)
 {
-    for (int64_t i = a.start; i < a.diagonal; i++)
+    for (int64_t i = a.start; i < a.diagonal; i++) {
         *out++ = ADD(outer[i], no_inner);
-    for (int64_t k = b.start; k < b.diagonal; k++)
+        KEEP_SCALAR(i);
+    }
+    for (int64_t k = b.start; k < b.diagonal; k++) {
         *out++ = ADD(no_outer, inner[k]);
+        KEEP_SCALAR(k);
+    }
     if (a.diagonal < a.right || b.diagonal < b.right)
         *out++ = ADD(a.diagonal < a.right ? outer[a.diagonal] : no_outer,
                      b.diagonal < b.right ? inner[b.diagonal] : no_inner);
-    for (int64_t k = b.right; k < b.end; k++)
+    for (int64_t k = b.right; k < b.end; k++) {
         *out++ = ADD(no_outer, inner[k]);
-    for (int64_t i = a.right; i < a.end; i++)
+        KEEP_SCALAR(k);
+    }
+    for (int64_t i = a.right; i < a.end; i++) {
         *out++ = ADD(outer[i], no_inner);
+        KEEP_SCALAR(i);
+    }
     return out;
 }
 

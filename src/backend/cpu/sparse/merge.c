@@ -7,12 +7,15 @@ static int64_t row_start(const fm_cpu_sparse_job *job, int64_t row)
            fm_index_at(job->operands[FM_SPARSE_INNER], row, job->is_wide);
 }
 
-FM_SPECIALISED void set_index(void *indices, int64_t i, int64_t value, bool is_wide)
+FM_SPECIALISED void set_entry(void *out, int64_t total, int64_t place,
+                              const int64_t fields[FM_MERGED_ROWS], bool is_wide)
 {
-    if (is_wide)
-        ((int64_t *)indices)[i] = value;
-    else
-        ((int32_t *)indices)[i] = (int32_t)value;
+    for (int row = 0; row < FM_MERGED_ROWS; row++) {
+        if (is_wide)
+            ((int64_t *)out)[row * total + place] = fields[row];
+        else
+            ((int32_t *)out)[row * total + place] = (int32_t)fields[row];
+    }
 }
 
 FM_SPECIALISED void merge_rows(const fm_cpu_sparse_job *job, fm_cpu_range rows, bool is_wide)
@@ -31,12 +34,11 @@ FM_SPECIALISED void merge_rows(const fm_cpu_sparse_job *job, fm_cpu_range rows, 
         while (i < outer_end || k < inner_end) {
             const int64_t a = i < outer_end ? fm_index_at(outer, i, is_wide) : INT64_MAX;
             const int64_t b = k < inner_end ? fm_index_at(inner, k, is_wide) : INT64_MAX;
-            set_index(out, i + k, a <= b ? i : outer_count, is_wide);
-            set_index(out, total + i + k, b <= a ? k : inner_count, is_wide);
-            if (a == b) {
-                set_index(out, i + k + 1, outer_count, is_wide);
-                set_index(out, total + i + k + 1, inner_count, is_wide);
-            }
+            const int64_t entry[] = {a <= b ? i : outer_count, b <= a ? k : inner_count,
+                                     a < b ? a : b};
+            set_entry(out, total, i + k, entry, is_wide);
+            if (a == b)
+                set_entry(out, total, i + k + 1, (int64_t[]){outer_count, inner_count, a}, is_wide);
             i += a <= b;
             k += b <= a;
         }

@@ -8,20 +8,46 @@ FM_SPECIALISED void OWN(multiply_vector)(const fm_cpu_sparse_job *job, fm_cpu_ra
     const T *values = job->operands[FM_SPARSE_VALUES];
     const T *x = job->operands[FM_SPARSE_X];
     T *restrict out = job->operands[FM_SPARSE_OUT];
+#define TERM(at) MULTIPLY(values[at], x[fm_index_at(indices, at, is_wide)])
     int64_t at = fm_index_at(indptr, rows.first, is_wide);
     for (int64_t row = rows.first; row < rows.end; row++) {
         const int64_t end = fm_index_at(indptr, row + 1, is_wide);
-        T even = REAL(0); /* two sums, so that one addition need not wait for the last */
-        T odd = REAL(0);
-        for (; at + 1 < end; at += 2) {
-            even = ADD(even, MULTIPLY(values[at], x[fm_index_at(indices, at, is_wide)]));
-            odd = ADD(odd, MULTIPLY(values[at + 1], x[fm_index_at(indices, at + 1, is_wide)]));
+        T sum = REAL(0);
+        for (; at + 4 <= end; at += 4) {
+            sum = ADD(sum, ADD(ADD(TERM(at), TERM(at + 1)), ADD(TERM(at + 2), TERM(at + 3))));
+            KEEP_SCALAR(at);
         }
-        if (at < end) {
-            even = ADD(even, MULTIPLY(values[at], x[fm_index_at(indices, at, is_wide)]));
-            at++;
+        for (; at < end; at++) {
+            sum = ADD(sum, TERM(at));
+            KEEP_SCALAR(at);
         }
-        out[row] = ADD(even, odd);
+        out[row] = sum;
+    }
+#undef TERM
+}
+
+/* Each block is read once, in the order of memory. */
+FM_SPECIALISED void OWN(multiply_vector_by_blocks)(const fm_cpu_sparse_job *job, fm_cpu_range rows,
+                                                   int64_t height, int64_t width)
+{
+    const void *indices = job->operands[FM_SPARSE_INDICES];
+    const T *x = job->operands[FM_SPARSE_X];
+    T *restrict out = (T *)job->operands[FM_SPARSE_OUT] + rows.first * height;
+    int64_t at = row_start(job, rows.first);
+    const T *line = (const T *)job->operands[FM_SPARSE_VALUES] + at * height * width;
+    for (int64_t row = rows.first; row < rows.end; row++, out += height) {
+        for (int64_t i = 0; i < height; i++)
+            out[i] = REAL(0);
+        for (const int64_t end = row_start(job, row + 1); at < end; at++) {
+            const T *terms = x + fm_index_at(indices, at, job->is_wide) * width;
+            for (int64_t i = 0; i < height; i++, line += width) {
+                T sum = MULTIPLY(line[0], terms[0]);
+                for (int64_t j = 1; j < width; j++)
+                    sum = ADD(sum, MULTIPLY(line[j], terms[j]));
+                out[i] = ADD(out[i], sum);
+            }
+            KEEP_SCALAR(at);
+        }
     }
 }
 
@@ -74,10 +100,19 @@ static void OWN(multiply)(const void *shared, int task, void *scratch)
     const fm_cpu_sparse_job *job = shared;
     const fm_sparse_product p = fm_sparse_product_of(job->step);
     const fm_cpu_range rows = fm_cpu_share_rows(job, task, p.rows, row_start);
-    if (p.block_rows > 1 || p.block_columns > 1)
-        OWN(multiply_blocks)(job, rows, &p);
-    else if (p.width > 1)
+    const int64_t side = p.block_rows == p.block_columns ? p.block_rows : 0;
+    if (p.width > 1 && side == 1)
         OWN(multiply_blocks)(job, rows, &(fm_sparse_product){p.rows, p.count, 1, 1, p.width});
+    else if (p.width > 1)
+        OWN(multiply_blocks)(job, rows, &p);
+    else if (side == 2) /* the usual small blocks get loops that are unrolled */
+        OWN(multiply_vector_by_blocks)(job, rows, 2, 2);
+    else if (side == 3)
+        OWN(multiply_vector_by_blocks)(job, rows, 3, 3);
+    else if (side == 4)
+        OWN(multiply_vector_by_blocks)(job, rows, 4, 4);
+    else if (side != 1)
+        OWN(multiply_vector_by_blocks)(job, rows, p.block_rows, p.block_columns);
     else if (job->is_wide)
         OWN(multiply_vector)(job, rows, true);
     else

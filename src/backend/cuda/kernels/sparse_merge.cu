@@ -44,6 +44,7 @@ DEVICE void merge(const Arguments &args)
         args.out[total + slot] = coincides ? before : args.inner_count;
     else
         args.out[total + slot] = coincides ? args.inner_count : place;
+    args.out[2 * total + slot] = column;
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS) fm_sparse(const Arguments args)

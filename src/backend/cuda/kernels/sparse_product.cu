@@ -86,6 +86,49 @@ DEVICE Pack sum_terms(const Arguments &args, uint64_t row, int lane, const Pack 
     return sum;
 }
 
+// The same for single entries and a vector, where rows are uneven. The warp's rows lie end to end,
+// so all its threads share the loads, and pass the terms to their rows through shared memory.
+DEVICE Pack sum_shared_terms(const Arguments &args, uint64_t row, int lane)
+{
+    constexpr int CHUNK = 32 * TERMS;
+    __shared__ Value chunks[THREADS / 32][CHUNK];
+    Value *chunk = chunks[threadIdx.x / 32];
+    const Index own_start = args.indptr[min(row, args.rows)];
+    const Index own_end = args.indptr[min(row + 1, args.rows)];
+    const Index first = __shfl_sync(~0U, own_start, 0);
+    const int end = own_end - first;
+    const int count = __shfl_sync(~0U, end, 31);
+    int next = own_start - first + lane;
+    Pack sum = {};
+#pragma unroll 1
+    for (int start = 0; start < count; start += CHUNK) {
+        const int own = start + threadIdx.x % 32;
+        Index columns[TERMS] = {};
+        Value factors[TERMS] = {};
+        Pack terms[TERMS] = {};
+#pragma unroll
+        for (int i = 0; i < TERMS; i++) {
+            if (own + 32 * i < count) {
+                columns[i] = (args.indices + first + own)[32 * i];
+                factors[i] = (args.values + first + own)[32 * i];
+            }
+        }
+#pragma unroll
+        for (int i = 0; i < TERMS; i++) {
+            if (own + 32 * i < count)
+                terms[i] = args.x[columns[i]];
+        }
+#pragma unroll
+        for (int i = 0; i < TERMS; i++)
+            chunk[threadIdx.x % 32 + 32 * i].is = times(factors[i].is, terms[i].at[0]);
+        __syncwarp();
+        for (; next < min(end, start + CHUNK); next += LANES)
+            sum.at[0] = plus(sum.at[0], chunk[next - start].is);
+        __syncwarp();
+    }
+    return sum;
+}
+
 DEVICE void multiply(const Arguments &args)
 {
     const uint64_t team = ((uint64_t)blockIdx.x * THREADS + threadIdx.x) / (LANES * ACROSS);
@@ -94,7 +137,11 @@ DEVICE void multiply(const Arguments &args)
     const uint64_t pack = (HAS_GROUPS ? team % args.groups * ACROSS : 0) + threadIdx.x % ACROSS;
     const uint64_t packs = ACROSS == 1 ? 1 : args.packs;
     const bool is_inside = row < args.rows && pack < packs;
-    Pack sum = is_inside ? sum_terms(args, row, lane, args.x + pack, packs) : Pack{};
+    Pack sum = {};
+    if constexpr (SHARES_TERMS)
+        sum = sum_shared_terms(args, row, lane);
+    else if (is_inside)
+        sum = sum_terms(args, row, lane, args.x + pack, packs);
 #pragma unroll
     for (int distance = ACROSS; distance < ACROSS * LANES; distance *= 2) {
 #pragma unroll

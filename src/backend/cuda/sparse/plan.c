@@ -3,9 +3,9 @@
 
 enum { WARP = 32 };
 /* The terms of a row whose loads a thread has in flight together. */
-enum { MOST_TERMS = 8, TERMS_BYTES = 64 };
+enum { TERMS = 4 };
 /* What a thread writes of a Kronecker product, which pays for its search. */
-enum { RUN_BYTES = 128 };
+enum { RUN_BYTES = 64 };
 /* Up to here the terms of a piece of a row can be counted in 32 bits. */
 enum { MOST_NARROW_BLOCK_COLUMNS = 1 << 20 };
 
@@ -39,9 +39,11 @@ static void plan_product(fm_phased_plan *plan, const fm_step *step)
         columns *= 2;
     const int64_t pack_size = columns * item_size;
     const int across = threads_for(p.width / columns, WARP);
-    const int terms = (int)lesser(MOST_TERMS, TERMS_BYTES / pack_size);
+    const int terms = TERMS;
     const int64_t mean_terms = fm_divide_up(p.count * p.block_columns, p.rows);
-    const int lanes = threads_for(fm_divide_up(mean_terms, terms), WARP / across);
+    const int lanes =
+        mean_terms <= 2 * terms ? 1 : threads_for(fm_divide_up(mean_terms, terms), WARP / across);
+    const bool shares_terms = p.width == 1 && p.block_rows == 1 && p.block_columns == 1;
     const int64_t groups = fm_divide_up(p.width / columns, across);
 
     plan->file = "sparse_product.cu";
@@ -54,11 +56,11 @@ static void plan_product(fm_phased_plan *plan, const fm_step *step)
              "using T = %s;\nusing Index = %s;\nusing Count = %s;\n"
              "constexpr int64_t BLOCK_ROWS = %lld, BLOCK_COLUMNS = %lld;\n"
              "constexpr int COLUMNS = %d, ALIGNMENT = %d, ACROSS = %d, LANES = %d, TERMS = %d;\n"
-             "constexpr bool HAS_GROUPS = %d;\n",
+             "constexpr bool HAS_GROUPS = %d, SHARES_TERMS = %d;\n",
              type_of(step, FM_SPARSE_OUT), type_of(step, FM_SPARSE_INDPTR),
              p.block_columns <= MOST_NARROW_BLOCK_COLUMNS ? "uint32_t" : "uint64_t",
              (long long)p.block_rows, (long long)p.block_columns, columns,
-             (int)lesser(pack_size, alignment), across, lanes, terms, groups > 1);
+             (int)lesser(pack_size, alignment), across, lanes, terms, groups > 1, shares_terms);
 }
 
 static void plan_kron(fm_phased_plan *plan, const fm_step *step)
