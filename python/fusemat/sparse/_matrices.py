@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeGuard, TypeVar, final
+from typing import TYPE_CHECKING, Any, TypeGuard, final
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -16,9 +16,10 @@ from fusemat.sparse._parts import Parts
 from fusemat.sparse._sources import Sides, from_source, is_scipy, to_sides
 
 if TYPE_CHECKING:
+    from typing_extensions import Self
+
     from fusemat._c_sparse import _Handle
 
-_Matrix = TypeVar("_Matrix", bound="spmatrix")
 _NUMBERS = (int, float, complex, np.number, np.bool_)
 _ARRAYS = (Array, np.ndarray, list, tuple, range)
 # Raise it when the state changes, and go on reading the older ones.
@@ -47,18 +48,18 @@ class spmatrix(Parts):
 
     # Conversions
 
-    def copy(self: _Matrix) -> _Matrix:
+    def copy(self) -> Self:
         """Return a matrix with its own values."""
         return self._with_data(self._data)
 
-    def astype(self: _Matrix, dtype: DTypeLike, *, copy: bool = True) -> _Matrix:
+    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> Self:
         """Return the matrix in another dtype. Repeated entries are added up first."""
         if np.dtype(dtype) == self.dtype:
             return self.copy() if copy else self
         summed = self._like(_c_sparse.sum_duplicates(self._handle))
         return summed._with_data(summed._data.astype(dtype))
 
-    def to_device(self: _Matrix, device: Device | str) -> _Matrix:
+    def to_device(self, device: Device | str) -> Self:
         """Return the matrix on that device: itself, if it is there."""
         data = asarray(self._data, device=device)
         if data.device == self.device:
@@ -101,10 +102,10 @@ class spmatrix(Parts):
     def __array__(self, *args: object, **kwargs: object) -> Any:
         raise TypeError("A sparse matrix does not become dense by itself: use its toarray()")
 
-    def __copy__(self: _Matrix) -> _Matrix:
+    def __copy__(self) -> Self:
         return self.copy()
 
-    def __deepcopy__(self: _Matrix, memo: object) -> _Matrix:
+    def __deepcopy__(self, memo: object) -> Self:
         return self.copy()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -118,24 +119,24 @@ class spmatrix(Parts):
 
     # Arithmetic
 
-    def transpose(self: _Matrix, axes: None = None, copy: bool = False) -> _Matrix:
+    def transpose(self, axes: None = None, copy: bool = False) -> Self:
         """Return a transposed copy, in the same format."""
         if axes not in (None, (1, 0)):
             raise ValueError(f"transpose: axes={axes!r} is not supported for a sparse matrix")
         return self._like(_c_sparse.transpose(self._handle))
 
     @property
-    def T(self: _Matrix) -> _Matrix:
+    def T(self) -> Self:
         """A transposed copy."""
         return self.transpose()
 
-    def conj(self: _Matrix) -> _Matrix:
+    def conj(self) -> Self:
         """Return the complex conjugate."""
         return self._with_data(self._data.conj())
 
     conjugate = conj
 
-    def __neg__(self: _Matrix) -> _Matrix:
+    def __neg__(self) -> Self:
         return self._with_data(-self._data)
 
     def _combine(

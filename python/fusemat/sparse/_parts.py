@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -11,9 +11,9 @@ from fusemat._core import Array, Device
 from fusemat.sparse._sources import Sides
 
 if TYPE_CHECKING:
-    from fusemat._c_sparse import _Handle
+    from typing_extensions import Self
 
-_Self = TypeVar("_Self", bound="Parts")
+    from fusemat._c_sparse import _Handle
 
 
 class Parts:
@@ -29,12 +29,12 @@ class Parts:
     def _adopt(self, handle: _Handle) -> None:
         self._handle, self._data = handle, _c_sparse.values(handle)
 
-    def _like(self: _Self, handle: _Handle) -> _Self:
+    def _like(self, handle: _Handle) -> Self:
         matrix = object.__new__(type(self))
         matrix._adopt(handle)
         return matrix
 
-    def _with_data(self: _Self, data: Array) -> _Self:
+    def _with_data(self, data: Array) -> Self:
         return self._like(_c_sparse.with_values(self._handle, data))
 
     @property

@@ -104,9 +104,11 @@ fm_status fm_sparse_from_compressed(fm_sparse **made, int64_t rows, int64_t colu
                                     const fm_array *values, const fm_array *indices,
                                     const fm_array *indptr)
 {
-    const char *name = values && values->view.shape.ndim == 3 ? "bsr_matrix" : "csr_matrix";
     fm_call checks;
-    FM_TRY(fm_check_sparse_call(&checks, name, made, values));
+    FM_TRY(fm_check_sparse_call(&checks, "csr_matrix", made, values));
+    if (values->view.shape.ndim == 3)
+        checks.name = "bsr_matrix";
+    const char *name = checks.name;
     FM_TRY(fm_check_sides(name, rows, columns));
     FM_TRY(fm_call_accept_indices(&checks, indices, "the indices"));
     FM_TRY(fm_call_accept_indices(&checks, indptr, "indptr"));

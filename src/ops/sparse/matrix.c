@@ -5,20 +5,19 @@
 
 #include <stdlib.h>
 
-fm_status fm_check_sparse_call(fm_call *checks, const char *name, const void *made,
-                               const fm_array *x)
+fm_status fm_check_sparse_call(fm_call *checks, const char *name, bool has_place, const fm_array *x)
 {
-    FM_TRY(fm_call_begin_new(checks, name, (fm_array **)made));
+    FM_TRY(fm_call_begin_new(checks, name, has_place ? &checks->result : NULL));
     return fm_call_accept(checks, x);
 }
 
-fm_status fm_check_matrices(const char *name, const void *made, const fm_sparse *a,
+fm_status fm_check_matrices(const char *name, bool has_place, const fm_sparse *a,
                             const fm_sparse *b)
 {
     if (!a || !b)
         return fm_fail(FM_ERROR_ARGUMENT, "%s: a sparse matrix is NULL", name);
     fm_call checks;
-    FM_TRY(fm_check_sparse_call(&checks, name, made, a->values));
+    FM_TRY(fm_check_sparse_call(&checks, name, has_place, a->values));
     return fm_call_accept(&checks, b->values);
 }
 

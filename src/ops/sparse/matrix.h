@@ -38,11 +38,12 @@ fm_status fm_step_end_as(fm_recipe *r, fm_sparse **made, const fm_pattern *draft
 /* fm_sparse_eliminate_zeros for a draft, whose indices are only read where the values are not 0. */
 fm_status fm_sparse_pruned(fm_sparse **made, const fm_pattern *draft, const fm_array *values);
 
-/* Checks the place for a result and a first array. `checks` can then accept more arrays. */
-fm_status fm_check_sparse_call(fm_call *checks, const char *name, const void *made,
+/* Checks that there is a place for a result, and a first array. `checks` can then accept more
+ * arrays. */
+fm_status fm_check_sparse_call(fm_call *checks, const char *name, bool has_place,
                                const fm_array *x);
 /* Checks that place, and two matrices on one device, which may be the same. */
-fm_status fm_check_matrices(const char *name, const void *made, const fm_sparse *a,
+fm_status fm_check_matrices(const char *name, bool has_place, const fm_sparse *a,
                             const fm_sparse *b);
 fm_status fm_check_sides(const char *name, int64_t rows, int64_t columns);
 fm_status fm_check_blocks(const char *name, int64_t rows, int64_t columns, int64_t block_rows,

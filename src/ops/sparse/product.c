@@ -9,7 +9,7 @@
 #include "ops/sparse/steps.h"
 
 /* A GPU gives each row the threads that suit the mean, so there a piece is a few times that. */
-enum { LONGEST_PIECE = 1024, SHORTEST_GPU_PIECE = 64, MEANS_IN_A_GPU_PIECE = 8 };
+enum { LONGEST_PIECE = 1024, SHORTEST_GPU_PIECE = 32, MEANS_IN_A_GPU_PIECE = 8 };
 
 static int64_t piece_length(const fm_pattern *p)
 {
@@ -122,7 +122,7 @@ static fm_status check_operands(fm_array **out, const fm_sparse *a, const fm_arr
 {
     fm_call checks;
     FM_TRY(fm_check_matrices("matmul", out, a, a));
-    FM_TRY(fm_check_sparse_call(&checks, "matmul", out, a->values));
+    FM_TRY(fm_check_sparse_call(&checks, "matmul", true, a->values));
     FM_TRY(fm_call_accept(&checks, x));
     const fm_shape *shape = &x->view.shape;
     if (shape->ndim < 1 || shape->ndim > 2 ||

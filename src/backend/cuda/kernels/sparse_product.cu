@@ -1,9 +1,6 @@
 // A sparse matrix times a dense one, or a vector. A team of LANES by ACROSS threads of one warp has
 // a row of the result, or with HAS_GROUPS a part of one. Its lanes share out the row's terms, and
 // its threads across have COLUMNS columns each. A thread loads TERMS terms before it uses any.
-//
-// Short rows have one lane, so that neighbouring threads read neighbouring elements of x where the
-// matrix is banded. Their own entries are strided, but each line of them is used up from L1.
 #include "sparse.cuh"
 
 struct alignas(sizeof(T)) Value {
@@ -86,8 +83,9 @@ DEVICE Pack sum_terms(const Arguments &args, uint64_t row, int lane, const Pack 
     return sum;
 }
 
-// The same for single entries and a vector, where rows are uneven. The warp's rows lie end to end,
-// so all its threads share the loads, and pass the terms to their rows through shared memory.
+// The same for single entries and a vector. The warp's rows lie end to end, so its threads share
+// the loads evenly however uneven the rows are, and pass the terms to their rows through shared
+// memory.
 DEVICE Pack sum_shared_terms(const Arguments &args, uint64_t row, int lane)
 {
     constexpr int CHUNK = 32 * TERMS;

@@ -2,9 +2,11 @@
 #include "backend/cuda/sparse/plan.h"
 
 enum { WARP = 32 };
-/* The terms of a row whose loads a thread has in flight together. */
-enum { TERMS = 4 };
-/* What a thread writes of a Kronecker product, which pays for its search. */
+/* The terms whose loads a thread has in flight together, and the mean up to which a row has one
+ * lane. On an H100 these were best over stencils of 5 to 27 points and random rows of 5 to 500. */
+enum { TERMS = 4, SHARED_TERMS_OF_ONE_LANE = 6, MOST_FOR_ONE_LANE = 8 };
+/* What a thread writes of a Kronecker product. On an H100 half of this is 1.6 times as slow, for
+ * its searches, and twice this 2.7 times, since shared memory then takes nearly all of L1. */
 enum { RUN_BYTES = 64 };
 /* Up to here the terms of a piece of a row can be counted in 32 bits. */
 enum { MOST_NARROW_BLOCK_COLUMNS = 1 << 20 };
@@ -39,11 +41,11 @@ static void plan_product(fm_phased_plan *plan, const fm_step *step)
         columns *= 2;
     const int64_t pack_size = columns * item_size;
     const int across = threads_for(p.width / columns, WARP);
-    const int terms = TERMS;
-    const int64_t mean_terms = fm_divide_up(p.count * p.block_columns, p.rows);
+    const int64_t mean = fm_divide_up(p.count * p.block_columns, p.rows);
     const int lanes =
-        mean_terms <= 2 * terms ? 1 : threads_for(fm_divide_up(mean_terms, terms), WARP / across);
+        mean <= MOST_FOR_ONE_LANE ? 1 : threads_for(fm_divide_up(mean, TERMS), WARP / across);
     const bool shares_terms = p.width == 1 && p.block_rows == 1 && p.block_columns == 1;
+    const int terms = shares_terms && lanes == 1 ? SHARED_TERMS_OF_ONE_LANE : TERMS;
     const int64_t groups = fm_divide_up(p.width / columns, across);
 
     plan->file = "sparse_product.cu";
