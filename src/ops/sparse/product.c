@@ -148,8 +148,8 @@ fm_status fm_sparse_rmatmul(fm_array **out, const fm_array *x, const fm_sparse *
     FM_TRY(check_operands(out, a, x, 0));
     fm_recipe r;
     FM_TRY(fm_recipe_begin(&r, "matmul", out, x));
-    fm_sparse *transposed = NULL;
-    FM_DO(&r, fm_sparse_transpose(&transposed, a));
+    fm_sparse *transposed;
+    FM_TRY(fm_sparse_transpose(&transposed, a));
     const fm_operand columns = FM_MAKE(&r, fm_transpose, x, NULL);
     const fm_operand product = FM_MAKE(&r, fm_sparse_matmul, transposed, columns.array);
     fm_sparse_release(transposed);
