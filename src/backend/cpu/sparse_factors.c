@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* A block and its part of x stay in L2. Short slabs go a row at a time, in groups that fit L1. */
-enum { BLOCK_BYTES = 128 * 1024, GROUP_BYTES = 8 * 1024, LEAST_GROUP_SLABS = 4 };
+enum { BLOCK_BYTES = 128 * 1024, GROUP_BYTES = 8 * 1024, LEAST_GROUP_SLABS = 16 };
 static const double BYTE_NANOSECONDS = 0.05; /* for each factor */
 static const double PRODUCT_BYTE_NANOSECONDS = 0.02;
 

@@ -6,6 +6,7 @@ typedef struct {
     const int64_t *columns;
     const T *weights;
     int64_t count, pitch; /* of entries, and between their weights */
+    int64_t stride;
 } NAME(factor_run);
 
 INLINE T NAME(plus_product)(T sum, T a, T b)
@@ -17,52 +18,65 @@ INLINE T NAME(plus_product)(T sum, T a, T b)
 #endif
 }
 
-/* The sums of `width` elements from `at` on, in each of `slabs`, stay in registers. */
-INLINE void NAME(add_factor_tile)(T *restrict out, const T *restrict x,
-                                  const fm_cpu_factor_pass *pass, NAME(factor_run) run, int64_t at,
-                                  int width, int slabs, bool is_band)
+/* Adds to `pieces` of `width` neighbours, which are these steps apart in out, in x and in a band's
+ * weights. The pieces are written out, or GCC would unroll and jam the loop over entries instead.
+ */
+INLINE void NAME(add_factor_tile)(T *restrict out, const T *restrict x, NAME(factor_run) run,
+                                  int64_t at, int pieces, int width, const int64_t steps[3],
+                                  bool is_band)
 {
-    T sums[4 * VECTOR_BYTES / sizeof(T)];
-    for (int s = 0; s < slabs; s++)
-        memcpy(sums + s * width, out + s * pass->out_slab + at, (size_t)width * sizeof(T));
+    T sums[4][VECTOR_BYTES / sizeof(T)];
+    UNROLLED
+    for (int p = 0; p < pieces; p++)
+        memcpy(sums[p], out + at + p * steps[0], (size_t)width * sizeof(T));
     for (int64_t e = 0; e < run.count; e++) {
         const T *weights = run.weights + e * run.pitch + (is_band ? at : 0);
-        const T *seen = x + run.columns[e] * pass->stride + at;
-        for (int s = 0; s < slabs; s++) {
+        const T *seen = x + run.columns[e] * run.stride + at;
+        UNROLLED
+        for (int p = 0; p < pieces; p++) {
+            ONE_VECTOR
             for (int i = 0; i < width; i++)
-                sums[s * width + i] = NAME(plus_product)(
-                    sums[s * width + i], weights[is_band ? i : 0], seen[s * pass->x_slab + i]);
+                sums[p][i] = NAME(plus_product)(sums[p][i], weights[is_band ? p * steps[2] + i : 0],
+                                                seen[p * steps[1] + i]);
         }
     }
-    for (int s = 0; s < slabs; s++)
-        memcpy(out + s * pass->out_slab + at, sums + s * width, (size_t)width * sizeof(T));
+    UNROLLED
+    for (int p = 0; p < pieces; p++)
+        memcpy(out + at + p * steps[0], sums[p], (size_t)width * sizeof(T));
 }
 
-/* Too few neighbours for a vector are taken from several slabs at once instead. */
+/* Takes `width` neighbours from four slabs at once. Returns the place after the last. */
+INLINE int64_t NAME(add_across_slabs)(T *out, const T *x, const fm_cpu_factor_pass *pass,
+                                      NAME(factor_run) run, int64_t slabs, int64_t at, int64_t end,
+                                      int width, bool is_band)
+{
+    const int64_t steps[] = {pass->out_slab, pass->x_slab, 0};
+    for (; at + width <= end; at += width) {
+        int64_t s = 0;
+        for (; s + 4 <= slabs; s += 4)
+            NAME(add_factor_tile)(out + s * steps[0], x + s * steps[1], run, at, 4, width, steps,
+                                  is_band);
+        for (; s < slabs; s++)
+            NAME(add_factor_tile)(out + s * steps[0], x + s * steps[1], run, at, 1, width, steps,
+                                  is_band);
+    }
+    return at;
+}
+
 INLINE void NAME(add_factor_run)(T *out, const T *x, const fm_cpu_factor_pass *pass,
                                  NAME(factor_run) run, int64_t slabs, int64_t first, int64_t end,
                                  bool is_band)
 {
-    enum { LANES = VECTOR_BYTES / sizeof(T), SHORT = 16 / sizeof(T), SLABS = 4 };
-    const int64_t rest = end - (end - first) % SHORT;
+    enum { LANES = VECTOR_BYTES / sizeof(T), TILE = 4 * LANES, SHORT = 16 / sizeof(T) };
+    const int64_t steps[] = {LANES, LANES, LANES};
+    int64_t rest = end - (end - first) % TILE;
     for (int64_t s = 0; s < slabs && first < rest; s++) {
-        T *to = out + s * pass->out_slab;
-        const T *from = x + s * pass->x_slab;
-        int64_t at = first;
-        for (; at + (int64_t)4 * LANES <= rest; at += (int64_t)4 * LANES)
-            NAME(add_factor_tile)(to, from, pass, run, at, 4 * LANES, 1, is_band);
-        for (; at < rest; at += SHORT)
-            NAME(add_factor_tile)(to, from, pass, run, at, SHORT, 1, is_band);
+        for (int64_t at = first; at < rest; at += TILE)
+            NAME(add_factor_tile)(out + s * pass->out_slab, x + s * pass->x_slab, run, at, 4, LANES,
+                                  steps, is_band);
     }
-    for (int64_t at = rest; at < end; at++) {
-        int64_t s = 0;
-        for (; s + SLABS <= slabs; s += SLABS)
-            NAME(add_factor_tile)(out + s * pass->out_slab, x + s * pass->x_slab, pass, run, at, 1,
-                                  SLABS, is_band);
-        for (; s < slabs; s++)
-            NAME(add_factor_tile)(out + s * pass->out_slab, x + s * pass->x_slab, pass, run, at, 1,
-                                  1, is_band);
-    }
+    rest = NAME(add_across_slabs)(out, x, pass, run, slabs, rest, end, SHORT, is_band);
+    NAME(add_across_slabs)(out, x, pass, run, slabs, rest, end, 1, is_band);
 }
 
 static void NAME(add_factor)(void *out, const void *x, const fm_cpu_factor_pass *pass,
@@ -78,7 +92,7 @@ static void NAME(add_factor)(void *out, const void *x, const fm_cpu_factor_pass 
         const int64_t to = fm_cpu_min(end - origin, length);
         NAME(factor_run)
         run = {pass->columns + entry, (const T *)pass->values + entry,
-               pass->starts[band.first + 1] - entry, 1};
+               pass->starts[band.first + 1] - entry, 1, stride};
         if (pass->bands) {
             run.weights = (const T *)pass->values + entry * stride;
             run.pitch = length;
