@@ -35,7 +35,7 @@ typedef struct {
     int64_t entries;
     int64_t first_column; /* in the indices */
     int count;
-    fm_sparse_factor factors[FM_MAX_DIMS];
+    fm_sparse_factor factors[FM_MAX_DIMS], last;
 } fm_sparse_factors;
 
 static inline fm_sparse_factors fm_sparse_factors_of(const fm_step *step)
@@ -52,7 +52,7 @@ static inline fm_sparse_factors fm_sparse_factors_of(const fm_step *step)
         stride /= out->dims[axis];
         if (!(step->axes >> axis & 1))
             continue;
-        all.factors[all.count++] =
+        all.factors[all.count++] = all.last =
             (fm_sparse_factor){axis, out->dims[axis], x->dims[axis], stride, all.first_column};
         all.first_column += out->dims[axis] + 1;
     }

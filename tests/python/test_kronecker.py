@@ -36,10 +36,14 @@ def test_products_on_either_side(kind, data):
     assert k.shape == whole.shape
     others = data.draw(shapes(max_dims=3, max_side=3))
     dtypes = [k.dtype.name] * 4 + ["bool", "int16", *FLOATING]
-    x = data.draw(arrays(dtypes, (*others[:-1], k.shape[1], *others[-1:])))
-    assert_near(k @ x.array, whole @ x.host, np.result_type(k.dtype, x.host))
-    x = data.draw(arrays(dtypes, (*others, k.shape[0])))
-    assert_near(x.array @ k, x.host @ whole, np.result_type(k.dtype, x.host))
+    right = data.draw(arrays(dtypes, (*others[:-1], k.shape[1], *others[-1:])))
+    left = data.draw(arrays(dtypes, (*others, k.shape[0])))
+    for x, product, expected in (
+        (right, k @ right.array, whole @ right.host),
+        (left, left.array @ k, left.host @ whole),
+    ):
+        dtype = np.result_type(k.dtype, x.host)  # but the elements of k are rounded as its own
+        assert_near(product, expected, dtype, 32 * np.finfo(k.dtype).eps / np.finfo(dtype).eps)
 
 
 @each_kind
@@ -117,8 +121,14 @@ def test_a_sum_of_sparse_factors_is_one_pass(sides, columns, dtype):
 
 @pytest.mark.parametrize(
     ("before", "shape", "after"),
-    [(1, (300, 170), 1), (50, (90, 131), 1), (3, (131, 90), 5), (2, (701, 40), 403), (4001, (3, 5), 47)],
-)  # fmt: skip
+    [
+        (1, (300, 170), 1),
+        (50, (90, 131), 1),
+        (3, (131, 90), 5),
+        (2, (701, 40), 403),
+        (4001, (3, 5), 47),
+    ],
+)
 def test_identities_cost_a_product_nothing(before, shape, after):
     matrix = irregular(shape, "float32")
     eye = functools.partial(fm.sparse.eye, dtype="float32")

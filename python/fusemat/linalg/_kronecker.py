@@ -6,7 +6,7 @@ Pickles name restore_operator, which must keep its name and its module.
 from __future__ import annotations
 
 import pickle
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn, SupportsIndex, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn, SupportsIndex
 
 from fusemat import _c_kronecker
 from fusemat._core import Array, Device, asarray
@@ -16,11 +16,10 @@ from fusemat.sparse._sources import is_scipy
 
 if TYPE_CHECKING:
     import numpy as np
+    from typing_extensions import Self
 
     from fusemat._c_kronecker import _Handle
     from fusemat._core import _Integers, _Operand
-
-_Self = TypeVar("_Self", bound="Kronecker")
 
 # Raise it when the state changes, and go on reading the older ones.
 _PICKLE_VERSION = 1
@@ -58,7 +57,7 @@ class Kronecker:
         self._handle = _c_kronecker.new(self._is_sum, factors)
 
     @classmethod
-    def _of_handle(cls: type[_Self], handle: _Handle) -> _Self:
+    def _of_handle(cls, handle: _Handle) -> Self:
         made = cls.__new__(cls)
         made._handle = handle
         return made
@@ -91,11 +90,11 @@ class Kronecker:
         return tuple(x if isinstance(x, Array) else wrap(x) for x in copies)
 
     @property
-    def T(self: _Self) -> _Self:
+    def T(self) -> Self:
         """The transpose."""
         return self._of_handle(_c_kronecker.transpose(self._handle))
 
-    def conj(self: _Self) -> _Self:
+    def conj(self) -> Self:
         """Return the complex conjugate."""
         return type(self)(*(x.conj() for x in self.factors)) if self.dtype.kind == "c" else self
 

@@ -7,7 +7,8 @@
 
 #include <string.h>
 
-/* A block and its part of x stay in L2. Short slabs go a row at a time, in groups that fit L1. */
+/* A block and its part of x stay in L2. Slabs go a row at a time, in groups that fit L1 if
+ * they can, but are large enough to pay for finding the row. */
 enum { BLOCK_BYTES = 128 * 1024, GROUP_BYTES = 8 * 1024, LEAST_GROUP_SLABS = 16 };
 static const double BYTE_NANOSECONDS = 0.05; /* for each factor */
 static const double PRODUCT_BYTE_NANOSECONDS = 0.02;
@@ -86,9 +87,9 @@ static void run(const fm_step *step, const fm_bindings *bindings)
         const double row_entries =
             (double)(starts[factor->rows] - starts[0]) / (double)factor->rows;
         byte_nanoseconds += BYTE_NANOSECONDS + row_entries * PRODUCT_BYTE_NANOSECONDS;
+        if (f == all.count - 1 && step->workspace_bytes > 0)
+            fm_cpu_find_bands(&job.passes[f], &all, bindings->workspace);
     }
-    if (step->workspace_bytes > 0)
-        fm_cpu_find_bands(&job.passes[all.count - 1], &all, bindings->workspace);
     job.block = BLOCK_BYTES / job.item_size;
     job.blocks = fm_cpu_divide_up(all.size, job.block);
     job.tasks =

@@ -4,7 +4,8 @@
 
 /* A line is this wide if it can be, so that a warp has neighbours for each of its columns. */
 enum { LEAST_WIDTH = 128 };
-/* A thread's tile. Below so many elements for each multiprocessor, a thread takes only one. */
+/* A thread's tile: square ones do best on an H100. Below so many elements for each multiprocessor,
+ * a thread takes only one. */
 enum { TILE_LINES = 4, TILE_BYTES = 64, LEAST_ELEMENTS_TO_TILE = 4096 };
 
 /* Positions are 32-bit if those of a last, partly idle block stay below 2^31 too. */
@@ -48,13 +49,13 @@ void fm_cuda_plan_sparse_factors(fm_phased_plan *plan, const fm_step *step,
     int64_t *word = plan->words;
     *word++ = lines;
     *word++ = width;
-    const fm_sparse_factor *last = &all.factors[all.count - 1];
+    const fm_sparse_factor *last = &all.last;
     *word++ = last->axis < line_axes ? width : width / last->rows * last->columns;
     *word++ = all.first_column;
     *word++ = last->columns - last->rows;
     word = add_divisor(word, across);
     int factors_of_lines = 0;
-    for (const fm_sparse_factor *factor = all.factors; factor <= last; factor++) {
+    for (const fm_sparse_factor *factor = all.factors; factor < all.factors + all.count; factor++) {
         const bool is_of_lines = factor->axis < line_axes;
         factors_of_lines += is_of_lines;
         word = add_divisor(word, is_of_lines ? factor->stride / width : factor->stride);

@@ -10,7 +10,7 @@ typedef struct {
     fm_array *dense;
     fm_sparse *sparse; /* if not dense: CSR, in order and without repeats */
     bool is_identity;
-    int twin; /* the first factor that was given as the same matrix, which may be this one */
+    uint8_t twin; /* the first factor that was given as the same matrix, which may be this one */
 } fm_factor;
 
 /* These set all but the twin of a factor that is zeros. It needs releasing even if they fail. */

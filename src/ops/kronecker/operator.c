@@ -100,13 +100,15 @@ static fm_status copy_factors(fm_kronecker *k, const fm_kronecker_factor *factor
     for (int i = 0; i < k->count; i++) {
         const fm_kronecker_factor own = factors[fm_kronecker_number(k, i)];
         fm_factor *factor = &k->factors[i];
-        for (;; factor->twin++) {
-            const fm_kronecker_factor other = factors[fm_kronecker_number(k, factor->twin)];
+        int twin = 0;
+        for (; twin < i; twin++) {
+            const fm_kronecker_factor other = factors[fm_kronecker_number(k, twin)];
             if (other.dense == own.dense && other.sparse == own.sparse)
                 break;
         }
-        FM_TRY(factor->twin == i ? fm_factor_copy(factor, own, k->dtype)
-                                 : fm_factor_alias(factor, &k->factors[factor->twin]));
+        factor->twin = (uint8_t)twin;
+        FM_TRY(twin == i ? fm_factor_copy(factor, own, k->dtype)
+                         : fm_factor_alias(factor, &k->factors[twin]));
     }
     return FM_OK;
 }

@@ -9,7 +9,7 @@ enum { LEAST_SLABS = 16, MOST_BYTES = 64 << 20 };
 
 int64_t fm_cpu_band_bytes(const fm_sparse_factors *all)
 {
-    const fm_sparse_factor *last = &all->factors[all->count - 1];
+    const fm_sparse_factor *last = &all->last;
     const int64_t stride_bytes = last->stride * fm_item_size(all->dtype);
     if (stride_bytes >= LONG_STRIDE_BYTES || all->size / last->stride / last->rows < LEAST_SLABS)
         return 0;
@@ -48,7 +48,7 @@ static void copy_diagonals(char *values, const fm_cpu_factor_pass *pass, fm_cpu_
 
 void fm_cpu_find_bands(fm_cpu_factor_pass *pass, const fm_sparse_factors *all, void *memory)
 {
-    const int64_t rows = all->factors[all->count - 1].rows;
+    const int64_t rows = all->last.rows;
     fm_cpu_band *bands = memory;
     char *values = (char *)(bands + rows);
     for (fm_cpu_band band = {0, 0}; band.end < rows;) {

@@ -8,6 +8,11 @@
 // The generated source defines T, Offset, THREADS, LINES, COLUMNS, FACTORS and FACTORS_OF_LINES,
 // which are the first ones.
 
+// Complex numbers are aligned to their size, and so take one instruction.
+struct alignas(sizeof(T)) Element {
+    T value;
+};
+
 struct Divisor {
     int64_t value;
     uint32_t magic, shift;
@@ -18,12 +23,12 @@ struct Factor {
     Divisor stride, rows;
 };
 
-// sparse_factors/plan.c fills this in as 64-bit words.
+// sparse_factors.c fills this in as 64-bit words.
 struct Arguments {
-    T *out;
-    const T *x;
+    Element *out;
+    const Element *x;
     const int64_t *indices;
-    const T *values;
+    const Element *values;
     void *workspace;
     int64_t round;
     int64_t lines, width, x_width;
@@ -33,10 +38,14 @@ struct Arguments {
     Factor factors[FACTORS];
 };
 
-// Complex numbers are aligned to their size, and so take one instruction.
-struct alignas(sizeof(T)) Element {
-    T value;
-};
+// Keeps an address in registers, where the compiler would work it out again for each load.
+template <typename V>
+DEVICE V *opaque(V *address)
+{
+    asm("" : "+l"(address));
+    __builtin_assume(__isGlobal(address));
+    return address;
+}
 
 DEVICE Offset divide(Offset number, const Divisor &by)
 {
@@ -63,9 +72,8 @@ DEVICE void add_factor(T (&sums)[LINES][COLUMNS], const Arguments &args, const F
                        const Offset (&others)[OTHERS])
 {
     const Offset stride = factor.stride.value, rows = factor.rows.value;
-    const int64_t *columns = args.indices + args.first_column;
     Offset origins[OWN], entries[OWN], ends[OWN];
-    Offset longest = 0;
+    Offset shortest = ~(Offset)0;
 #pragma unroll
     for (int i = 0; i < OWN; i++) {
         const Offset strides = divide(own[i], factor.stride);
@@ -73,37 +81,36 @@ DEVICE void add_factor(T (&sums)[LINES][COLUMNS], const Arguments &args, const F
         const Offset row = strides - slab * rows;
         origins[i] = (own[i] + (slab * (Offset)args.extra_columns - row) * stride) * unit;
         entries[i] = starts[row];
-        ends[i] = starts[row + 1];
-        longest = max(longest, ends[i] - entries[i]);
+        ends[i] = (starts + row)[1];
+        shortest = min(shortest, ends[i] - entries[i]);
     }
-    // The rows advance together, so that all the loads of a round are in flight at once.
+    const Element *bases[OTHERS];
+#pragma unroll
+    for (int j = 0; j < OTHERS; j++)
+        bases[j] = opaque(args.x + others[j]);
+    const int64_t *columns = opaque(args.indices + args.first_column);
+
+    const auto add_entry = [&](int i) {
+        const Offset place = origins[i] + (Offset)columns[entries[i]] * (stride * unit);
+        const Element weight = args.values[entries[i]++];
+#pragma unroll
+        for (int j = 0; j < OTHERS; j++) {
+            const Element seen = bases[j][place];
+            add_product(sums[IS_OF_LINES ? i : j][IS_OF_LINES ? j : i], weight.value, seen.value);
+        }
+    };
+    // While they all have entries the rows advance together, with all their loads in flight.
 #pragma unroll 1
-    for (Offset round = 0; round < longest; round++) {
-        Element weights[OWN] = {}, seen[OWN][OTHERS] = {};
-        Offset places[OWN];
+    for (; shortest > 0; shortest--) {
 #pragma unroll
-        for (int i = 0; i < OWN; i++) {
-            const Offset entry = entries[i] + round;
-            places[i] = entry < ends[i] ? (Offset)columns[entry] : 0;
-            if (entry < ends[i])
-                weights[i] = ((const Element *)args.values)[entry];
-        }
+        for (int i = 0; i < OWN; i++)
+            add_entry(i);
+    }
 #pragma unroll
-        for (int i = 0; i < OWN; i++) {
-            const Offset place = origins[i] + places[i] * (stride * unit);
-#pragma unroll
-            for (int j = 0; j < OTHERS; j++) {
-                if (entries[i] + round < ends[i])
-                    seen[i][j] = ((const Element *)args.x)[place + others[j]];
-            }
-        }
-#pragma unroll
-        for (int i = 0; i < OWN; i++) {
-#pragma unroll
-            for (int j = 0; j < OTHERS; j++)
-                add_product(sums[IS_OF_LINES ? i : j][IS_OF_LINES ? j : i], weights[i].value,
-                            seen[i][j].value);
-        }
+    for (int i = 0; i < OWN; i++) {
+#pragma unroll 1
+        while (OWN > 1 && entries[i] < ends[i])
+            add_entry(i);
     }
 }
 
@@ -140,15 +147,20 @@ DEVICE void add_factors(const Arguments &args)
 
 #pragma unroll
     for (int i = 0; i < LINES; i++) {
+        Element *line = opaque(args.out + lines[i] * width);
 #pragma unroll
         for (int j = 0; j < COLUMNS; j++) {
             if (first_line + i < line_count && first_column + j * across < width)
-                ((Element *)args.out)[lines[i] * width + columns[j]] = {sums[i][j]};
+                line[columns[j]] = {sums[i][j]};
         }
     }
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS) fm_sparse_factors(const Arguments args)
+// On an H100 these hide the latency of memory best, though a few registers spill.
+constexpr int RESIDENT_BLOCKS = sizeof(Offset) == 4 ? 4 : 2;
+
+extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
+    fm_sparse_factors(const Arguments args)
 {
     await_earlier_kernels();
     PHASE(args);
