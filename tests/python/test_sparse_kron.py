@@ -22,6 +22,9 @@ SQUARES = SIDES.flatmap(lambda side: sparse_matrices((side, side)))
 
 @given(sparse_matrices(), sparse_matrices(), st.sampled_from(FORMATS))
 def test_kron(a, b, format):
+    for factor in (a.ours, b.ours):
+        if factor.dtype == bool:  # as in SciPy, repeats would be promoted first, and so counted
+            factor.sum_duplicates()
     made = fm.sparse.kron(a.ours, b.ours, format)
     assert made.format == (format or made.format)
     assert_matrix(made, np.kron(a.theirs.toarray(), b.theirs.toarray()))
