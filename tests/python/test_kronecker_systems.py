@@ -27,9 +27,9 @@ def dominant(host):
 
 
 @each_kind
-@pytest.mark.parametrize("symmetry", [hermitian, np.asarray])
 @given(data=st.data())
-def test_solutions(kind, symmetry, data):
+def test_solutions(kind, data):
+    symmetry = data.draw(st.sampled_from([hermitian, np.asarray]))
     k, whole = data.draw(operators(kind, True, lambda host: dominant(symmetry(host))))
     others = data.draw(shapes(max_dims=2, max_side=3))
     b = data.draw(arrays([k.dtype.name] * 4 + FLOATING, (*others[:-1], len(whole), *others[-1:])))

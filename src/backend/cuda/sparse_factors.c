@@ -34,8 +34,11 @@ void fm_cuda_plan_sparse_factors(fm_phased_plan *plan, const fm_step *step,
     const fm_shape *shape = &step->operands[FM_SPARSE_FACTORS_OUT].shape;
     int line_axes = shape->ndim;
     int64_t width = 1;
-    while (line_axes > 0 && width < LEAST_WIDTH)
+    int64_t x_width = 1;
+    while (line_axes > 0 && width < LEAST_WIDTH) {
         width *= shape->dims[--line_axes];
+        x_width *= step->operands[FM_SPARSE_FACTORS_X].shape.dims[line_axes];
+    }
     const int64_t lines = all.size / width;
 
     const bool is_tiled = all.size >= (int64_t)LEAST_ELEMENTS_TO_TILE * limits->multiprocessors;
@@ -49,10 +52,9 @@ void fm_cuda_plan_sparse_factors(fm_phased_plan *plan, const fm_step *step,
     int64_t *word = plan->words;
     *word++ = lines;
     *word++ = width;
-    const fm_sparse_factor *last = &all.last;
-    *word++ = last->axis < line_axes ? width : width / last->rows * last->columns;
+    *word++ = x_width;
     *word++ = all.first_column;
-    *word++ = last->columns - last->rows;
+    *word++ = all.last.columns - all.last.rows;
     word = add_divisor(word, across);
     int factors_of_lines = 0;
     for (const fm_sparse_factor *factor = all.factors; factor < all.factors + all.count; factor++) {

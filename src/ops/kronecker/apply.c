@@ -93,7 +93,7 @@ typedef struct {
     const fm_kronecker *k;
     const dense_passes *dense;
     const sparse_passes *sparse;
-    int axis, count;
+    int axis;
     int64_t extents[FM_MAX_KRONECKER_FACTORS]; /* that the axis has so far, for each factor */
 } application;
 
@@ -109,7 +109,7 @@ static fm_array *apply_sum(fm_algebra *w, const application *a, const fm_array *
     fm_array *sum = NULL;
     if (a->sparse->of[0].values)
         sum = FM_LA_MAKE(w, fm_sparse_pass_apply, &a->sparse->of[0], x, a->axis, 1);
-    for (int i = 0; i < a->count; i++) {
+    for (int i = 0; i < a->k->count; i++) {
         if (!a->dense->of[i])
             continue;
         fm_array *term = apply_dense(w, a, i, x);
@@ -119,19 +119,25 @@ static fm_array *apply_sum(fm_algebra *w, const application *a, const fm_array *
     return sum;
 }
 
+static int64_t extent_after(const application *a, int number)
+{
+    int64_t extent = 1;
+    for (int i = number + 1; i < a->k->count; i++)
+        extent *= a->extents[i];
+    return extent;
+}
+
 /* Applies those sparse factors of a product that make the array smaller, or else the others. */
 static const fm_array *apply_sparse(fm_algebra *w, application *a, const fm_array *x, bool shrinks,
                                     int mark)
 {
-    int64_t after = 1;
-    for (int i = a->count - 1; i >= 0 && fm_la_is_sound(w); i--) {
+    for (int i = 0; i < a->k->count; i++) {
         const fm_factor *factor = &a->k->factors[i];
-        if (a->sparse->of[i].values && (factor->rows < factor->columns) == shrinks) {
-            x = FM_LA_MAKE(w, fm_sparse_pass_apply, &a->sparse->of[i], x, a->axis, after);
-            a->extents[i] = factor->rows;
-            FM_LA_DROP(w, mark, x);
-        }
-        after *= a->extents[i];
+        if (!a->sparse->of[i].values || (factor->rows < factor->columns) != shrinks)
+            continue;
+        x = FM_LA_MAKE(w, fm_sparse_pass_apply, &a->sparse->of[i], x, a->axis, extent_after(a, i));
+        a->extents[i] = factor->rows;
+        FM_LA_DROP(w, mark, x);
     }
     return x;
 }
@@ -143,7 +149,7 @@ static fm_array *apply_product(fm_algebra *w, application *a, const fm_array *x)
     if (a->dense->of[0]) {
         y = apply_dense(w, a, 0, y);
         FM_LA_DROP(w, mark, y);
-        for (int i = 0; i < a->count; i++)
+        for (int i = 0; i < a->k->count; i++)
             a->extents[i] = a->k->factors[i].dense ? a->k->factors[i].rows : a->extents[i];
     }
     y = apply_sparse(w, a, y, false, mark);
@@ -167,8 +173,8 @@ fm_array *fm_kronecker_apply(fm_algebra *w, const fm_kronecker *k, const fm_arra
     FM_LA_DO(w, fm_kronecker_keep(&sparse, k, FM_KEPT_SPARSE_PASSES, make_sparse));
     if (!dense || !sparse)
         return NULL;
-    application a = {k, dense, sparse, axis, k->count, {0}};
-    for (int i = 0; i < a.count; i++)
+    application a = {k, dense, sparse, axis, {0}};
+    for (int i = 0; i < k->count; i++)
         a.extents[i] = k->factors[i].columns;
     return fm_kronecker_is_sum(k) ? apply_sum(w, &a, x) : apply_product(w, &a, x);
 }
