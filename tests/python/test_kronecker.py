@@ -184,6 +184,19 @@ def test_an_operator_far_larger_than_memory():
             large.todense()
 
 
+def test_a_vector_too_large_for_memory_is_refused_at_the_call():
+    square, tall = KroneckerSum(*[np.eye(32)] * 9), KroneckerProduct(*[np.ones((32, 1))] * 9)
+    for call in (
+        square.diagonal,
+        square.eigh,
+        square.slogdet,
+        lambda: tall.sum(1),
+        lambda: tall @ [1],
+    ):
+        with pytest.raises(MemoryError, match="out of memory"):
+            call()
+
+
 @each_kind
 def test_an_operator_has_its_own_copy_of_its_factors(kind):
     dense, sparse = fm.asarray([[1.0, 2], [3, 4]]), fm.sparse.eye(2)

@@ -164,7 +164,8 @@ fm_array *fm_kronecker_apply(fm_algebra *w, const fm_kronecker *k, const fm_arra
         return NULL;
     fm_shape shape = x->view.shape;
     shape.dims[axis] = k->shape.dims[0];
-    w->status = fm_check_shape(&shape, w->scope.name);
+    if (k->shape.dims[0] > k->shape.dims[1])
+        fm_kronecker_check_room(w, k, &shape);
     if (x->view.size == 0 || fm_kronecker_is_empty(k))
         return fm_filled(w, shape, 0, fm_promote(x->view.dtype, k->dtype));
     const void *dense = NULL;

@@ -48,7 +48,6 @@ static logarithm of_sum(fm_algebra *w, const fm_kronecker *k)
 {
     const int mark = fm_la_mark(w);
     fm_factor_arrays own = {0};
-    FM_LA_DO(w, fm_check_shape(&(fm_shape){1, {k->shape.dims[0]}}, w->scope.name));
     for (int i = 0; i < k->count; i++) {
         if (!fm_needs_factorising(k, i))
             continue;

@@ -11,6 +11,17 @@ static fm_array *join(fm_algebra *w, const fm_kronecker *k, const fm_array *earl
     return earlier ? fm_la_binary(w, op, earlier, next) : next;
 }
 
+void fm_kronecker_check_room(fm_algebra *w, const fm_kronecker *k, const fm_shape *shape)
+{
+    enum { MOST_UNCHECKED_ELEMENTS = 1 << 28 };
+    FM_LA_DO(w, fm_check_shape(shape, w->scope.name));
+    if (!fm_la_is_sound(w) || k->count <= 2 || fm_shape_size(shape) <= MOST_UNCHECKED_ELEMENTS)
+        return;
+    fm_array *trial = NULL;
+    w->status = fm_empty(&trial, shape, w->dtype, FM_ROW_MAJOR, k->device);
+    fm_release(trial);
+}
+
 fm_array *fm_kronecker_combine(fm_algebra *w, const fm_kronecker *k, const fm_array *earlier,
                                fm_array *next)
 {
@@ -54,10 +65,12 @@ static fm_array *join_numbers(fm_algebra *w, const fm_kronecker *k, factor_funct
     return joined;
 }
 
-static fm_array *join_vectors(fm_algebra *w, const fm_kronecker *k, factor_function *function)
+static fm_array *join_vectors(fm_algebra *w, const fm_kronecker *k, factor_function *function,
+                              const fm_shape *shape)
 {
     const int mark = fm_la_mark(w);
     fm_array *joined = NULL;
+    fm_kronecker_check_room(w, k, shape);
     for (const fm_factor *factor = k->factors; factor < k->factors + k->count; factor++) {
         joined = fm_kronecker_combine(w, k, joined, function(w, factor));
         FM_LA_DROP(w, mark, joined);
@@ -87,12 +100,12 @@ fm_status fm_kronecker_total(fm_array **made, const fm_kronecker *k, const fm_ax
     FM_TRY(fm_kronecker_begin(&w, "sum", made, k));
     FM_TRY(summed_axes(&summed, k, axes));
     const fm_shape shape = summed == BOTH ? number : (fm_shape){1, {k->shape.dims[summed == ROWS]}};
-    FM_TRY(fm_check_shape(&shape, "sum"));
     if (fm_kronecker_is_empty(k))
         return fm_la_end(&w, made, fm_filled(&w, shape, 0, k->dtype));
     if (summed == BOTH)
         return fm_la_end(&w, made, join_numbers(&w, k, fm_factor_total));
-    return fm_la_end(&w, made, join_vectors(&w, k, summed == ROWS ? column_totals : row_totals));
+    return fm_la_end(&w, made,
+                     join_vectors(&w, k, summed == ROWS ? column_totals : row_totals, &shape));
 }
 
 /* The place along a factor's axis of each of those rows or columns of the whole. */
@@ -150,7 +163,7 @@ static fm_array *diagonal(fm_algebra *w, const fm_kronecker *k, int64_t offset)
     FM_LA_DO(w, fm_check_shape(&shape, w->scope.name));
     if (shape.dims[0] == 0)
         return fm_filled(w, shape, 0, k->dtype);
-    return is_made_of_diagonals(k, offset) ? join_vectors(w, k, fm_factor_diagonal)
+    return is_made_of_diagonals(k, offset) ? join_vectors(w, k, fm_factor_diagonal, &shape)
                                            : look_up_diagonal(w, k, offset, shape.dims[0]);
 }
 

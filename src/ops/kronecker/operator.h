@@ -77,7 +77,10 @@ fm_status fm_kronecker_accept(fm_algebra *w, int *axis, const fm_kronecker *k, c
                               bool is_to_the_right);
 fm_array *fm_kronecker_apply(fm_algebra *w, const fm_kronecker *k, const fm_array *x, int axis);
 
-/* elements.c: the product or the sum, as k is, of each element of `earlier` with each of `next`, as
+/* elements.c. A result that grows a factor at a time would fill memory with its earlier stages
+ * before it failed, so this refuses at once one that cannot be had. */
+void fm_kronecker_check_room(fm_algebra *w, const fm_kronecker *k, const fm_shape *shape);
+/* The product or the sum, as k is, of each element of `earlier` with each of `next`, as
  * a vector. With no `earlier` it is `next`. */
 fm_array *fm_kronecker_combine(fm_algebra *w, const fm_kronecker *k, const fm_array *earlier,
                                fm_array *next);

@@ -78,6 +78,7 @@ fm_array *fm_spectrum_combine(fm_algebra *w, const fm_kronecker *k, const fm_fac
 {
     const int mark = fm_la_mark(w);
     fm_array *all = NULL;
+    fm_kronecker_check_room(w, k, &(fm_shape){1, {k->shape.dims[0]}});
     for (int i = 0; i < k->count; i++) {
         fm_array *own = values->of[i] ? FM_LA_MAKE(w, fm_slice, values->of[i], NULL, 0)
                                       : fm_filled(w, (fm_shape){1, {k->factors[i].rows}}, 1, dtype);
@@ -125,7 +126,6 @@ fm_status fm_kronecker_eigh(fm_array **values, fm_kronecker **vectors, const fm_
     fm_algebra w;
     FM_TRY(fm_kronecker_begin(&w, "eigh", values, k));
     FM_TRY(fm_kronecker_check_square(&w, k));
-    FM_TRY(fm_check_shape(&(fm_shape){1, {k->shape.dims[0]}}, "eigh"));
     fm_factor_arrays own_values = {0};
     fm_factor_arrays own_vectors = {0};
     for (int i = 0; i < k->count; i++) {
