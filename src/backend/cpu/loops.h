@@ -62,6 +62,14 @@ typedef struct {
     int64_t rows, columns, row_stride, column_stride;
 } fm_cpu_filter;
 
+/* c[i] = a @ b[i] for each i below `count`. b and c are dense, row-major and disjoint. */
+typedef struct {
+    void *c;
+    const void *a, *b;
+    int64_t count, rows, terms, columns;
+    int64_t row_stride, term_stride; /* of a */
+} fm_cpu_small_products;
+
 typedef struct {
     /* These three give NULL for an op that the dtype lacks. */
     fm_cpu_map_loop *(*find_map)(fm_op op);
@@ -83,6 +91,7 @@ typedef struct {
     void (*correlate)(void *out, const void *patch, int64_t pitch, const fm_cpu_filter *filter,
                       int64_t strips);
     fm_cpu_factor_loop *add_factor; /* reals and complex numbers only */
+    void (*multiply_small)(const fm_cpu_small_products *products); /* reals and complex numbers */
     /* Reals only: the loop built on libmvec, or NULL if the op or this libmvec has none. */
     fm_cpu_map_loop *(*find_vector_math)(fm_op op);
     fm_cpu_map_loop *(*find_complex_math)(

@@ -35,7 +35,6 @@ typedef struct {
     X(release_context, cuDevicePrimaryCtxRelease_v2, (int device)) \
     X(push_context, cuCtxPushCurrent_v2, (void *context)) \
     X(pop_context, cuCtxPopCurrent_v2, (void **context)) \
-    X(current_device, cuCtxGetDevice, (int *device)) \
     X(create_stream, cuStreamCreate, (void **stream, unsigned flags)) \
     X(wait_for_stream, cuStreamSynchronize, (void *stream)) \
     X(query_stream, cuStreamQuery, (void *stream)) \

@@ -7,9 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* From the driver's interface: attributes of a device, and one of a function. */
-enum { MULTIPROCESSOR_SHARED_BYTES = 81, BLOCK_SHARED_BYTES = 97 };
-enum { ALLOWED_SHARED_BYTES = 8 };
+enum { ALLOWED_SHARED_BYTES = 8 }; /* the driver's attribute of a function */
 
 typedef struct {
     fm_phased_plan plan;
@@ -26,18 +24,6 @@ void fm_cuda_render_phase(FILE *source, const fm_phased_plan *plan, int phase)
             "#include \"%s\"\n",
             plan->definitions, plan->phases[phase].threads, plan->phases[phase].function,
             plan->file);
-}
-
-static fm_status find_limits(fm_cuda_limits *limits, const fm_gpu *gpu)
-{
-    *limits = (fm_cuda_limits){gpu->architecture, gpu->multiprocessors, 0, 0};
-    int device;
-    if (fm_driver.current_device(&device) ||
-        fm_driver.device_attribute(&limits->block_shared_bytes, BLOCK_SHARED_BYTES, device) ||
-        fm_driver.device_attribute(&limits->multiprocessor_shared_bytes,
-                                   MULTIPROCESSOR_SHARED_BYTES, device))
-        return fm_fail(FM_ERROR_DEVICE, "CUDA could not describe the GPU's shared memory");
-    return FM_OK;
 }
 
 static fm_status add_kernel(phased_routine *routine, fm_gpu *gpu, const fm_step *step, int phase)
@@ -57,8 +43,7 @@ static fm_status add_kernel(phased_routine *routine, fm_gpu *gpu, const fm_step 
 
 fm_status fm_cuda_prepare_phased(fm_gpu *gpu, fm_step *step, fm_phased_planner *planner)
 {
-    fm_cuda_limits limits;
-    FM_TRY(find_limits(&limits, gpu));
+    const fm_cuda_limits limits = fm_cuda_limits_of(gpu);
     phased_routine *routine = step->routine = calloc(1, sizeof *routine);
     if (!routine)
         return fm_fail_host_memory();

@@ -17,6 +17,12 @@ typedef struct {
     int block_shared_bytes, multiprocessor_shared_bytes; /* the most that each can have */
 } fm_cuda_limits;
 
+static inline fm_cuda_limits fm_cuda_limits_of(const fm_gpu *gpu)
+{
+    return (fm_cuda_limits){gpu->architecture, gpu->multiprocessors, gpu->block_shared_bytes,
+                            gpu->multiprocessor_shared_bytes};
+}
+
 typedef struct {
     const char *function;
     int64_t blocks;

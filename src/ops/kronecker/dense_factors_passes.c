@@ -10,11 +10,6 @@ typedef struct {
     fm_factor_group last;
 } route;
 
-static const fm_factor_costs *costs_of(const fm_device *device)
-{
-    return device->backend == &fm_cpu_backend ? &fm_cpu_factor_costs : &fm_cuda_factor_costs;
-}
-
 /* The order is not known yet. Other axes are taken at their shortest, as they tend to be. */
 static fm_factor_pass likely_pass(const fm_factor_work *work, int first, int end)
 {
@@ -43,7 +38,7 @@ static void find_route(route *routes, const fm_factor_work *work, const fm_devic
         consider(routes, (fm_factor_group){end - 1, end, false}, 0);
         return;
     }
-    const fm_factor_costs *costs = costs_of(device);
+    const fm_factor_costs *costs = device->backend->factor_costs;
     for (int first = end - 1; first >= 0 && end - first <= FM_MAX_PASS_AXES; first--) {
         if (!work->axes[first].is_multiplied)
             continue;

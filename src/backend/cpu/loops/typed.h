@@ -27,6 +27,9 @@
 #if defined(IS_REAL) || defined(IS_COMPLEX)
 #include "backend/cpu/loops/sparse_factors.h"
 #endif
+#if defined(IS_REAL) || defined(IS_COMPLEX)
+#include "backend/cpu/loops/factors.h"
+#endif
 
 static void NAME(fill)(void *out, const void *value, int64_t count)
 {
@@ -58,6 +61,9 @@ static const fm_cpu_typed_loops NAME(loops) = {
 #endif
 #if defined(IS_REAL) || defined(IS_COMPLEX)
     .add_factor = NAME(add_factor),
+#endif
+#if defined(IS_REAL) || defined(IS_COMPLEX)
+    .multiply_small = NAME(multiply_small),
 #endif
 #ifdef IS_REAL
     .dot = {NAME(dot_along), NAME(dot_across)},
