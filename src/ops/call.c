@@ -31,7 +31,7 @@ fm_status fm_call_begin_write(fm_call *call, const char *name, fm_array **target
                        fm_shape_text(&call->result->view.shape).text);
     if (call->result->buffer->is_read_only)
         return fm_fail(FM_ERROR_ARGUMENT,
-                       "%s: the target, of shape %s, is imported memory that is read-only", name,
+                       "%s: the target, of shape %s, is read-only", name,
                        fm_shape_text(&call->result->view.shape).text);
     return FM_OK;
 }

@@ -65,6 +65,13 @@ SMALL_ROWS = {
     "solve": lambda rows: rows.factorisations.solve(20),
     "eigh": lambda rows: rows.factorisations.eigh(20),
     "svd": lambda rows: rows.factorisations.svd(20),
+    "kron": lambda rows: rows.kronecker.kron(12),
+    "kronsum": lambda rows: rows.kronecker.total_of_expression(12),
+    "kronsum/operator": lambda rows: rows.kronecker.total_by_operator(12),
+    "kronapply": lambda rows: rows.factors.apply([3, 4, 5], rows=6),
+    "laplace_build": lambda rows: rows.sparse.laplace_build(20),
+    "laplace_apply": lambda rows: rows.sparse.laplace_apply(20),
+    "laplace_apply/operator": lambda rows: rows.kronecker.laplace_by_operator(20),
 }
 
 
