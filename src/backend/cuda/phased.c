@@ -91,10 +91,12 @@ static fm_status zero(const fm_gpu *gpu, void *memory, int64_t bytes)
                          "clear memory");
 }
 
-static fm_status run_phases(const fm_gpu *gpu, const phased_routine *routine, int first, int end,
+static fm_status run_phases(const fm_gpu *gpu, const phased_routine *routine, bool opening,
                             int64_t *words)
 {
-    for (int i = first; i < end; i++) {
+    for (int i = 0; i < routine->plan.phase_count; i++) {
+        if ((i < routine->plan.opening_phases) != opening)
+            continue;
         const fm_phase *phase = &routine->plan.phases[i];
         const fm_cuda_config config = {{(unsigned)phase->blocks, 1, 1},
                                        {(unsigned)phase->threads, 1, 1},
@@ -122,8 +124,8 @@ fm_status fm_cuda_run_phased(fm_gpu *gpu, const fm_step *step, const fm_bindings
 
     FM_TRY(zero(gpu, addresses[0], plan->zeroed_out_bytes));
     FM_TRY(zero(gpu, bindings->workspace, plan->zeroed_workspace_bytes));
-    FM_TRY(run_phases(gpu, routine, 0, plan->opening_phases, words));
+    FM_TRY(run_phases(gpu, routine, true, words));
     for (; *round < plan->rounds; ++*round)
-        FM_TRY(run_phases(gpu, routine, plan->opening_phases, plan->phase_count, words));
+        FM_TRY(run_phases(gpu, routine, false, words));
     return FM_OK;
 }

@@ -23,22 +23,23 @@ static fm_status dense_part(fm_call *call, fm_array **made, const fm_array *x, i
     return fm_call_alias(call, made, x, &view);
 }
 
-static fm_status run_routine(fm_call *call, const progress *p, fm_factor_group group,
+/* The group's axes are those of `from` between the first and the last. */
+static fm_status run_routine(fm_call *call, const progress *p, const fm_factor_axis *axes,
                              const fm_shape *from)
 {
-    const fm_factor_axis *axes = p->work.axes;
-    const fm_factor_axis *last = &axes[group.end - 1];
-    const fm_shape weights = {1, {last->first + last->from * last->to - axes[group.first].first}};
     fm_instruction routine = {
         .form = {FM_DO_DENSE_FACTORS, p->is_transposed, (uint8_t)p->x->view.dtype,
                  .input_count = 2},
         .name = "kronecker",
         .output = call->result,
     };
-    for (int i = group.first; i < group.end; i++)
-        routine.form.axes |= (uint8_t)(axes[i].is_multiplied << (i - group.first + 1));
+    fm_shape weights = {1, {0}};
+    for (int i = 0; i < from->ndim - 2; i++) {
+        routine.form.axes |= (uint8_t)(axes[i].is_multiplied << (i + 1));
+        weights.dims[0] += axes[i].is_multiplied ? axes[i].from * axes[i].to : 0;
+    }
     FM_TRY(dense_part(call, &routine.inputs[0], p->x, 0, from));
-    FM_TRY(dense_part(call, &routine.inputs[1], p->matrices, axes[group.first].first, &weights));
+    FM_TRY(dense_part(call, &routine.inputs[1], p->matrices, axes->first, &weights));
     return fm_call_emit(call, &routine);
 }
 
@@ -66,22 +67,27 @@ static fm_status run_product(fm_call *call, const progress *p, const fm_factor_a
 static fm_status run_group(fm_call *call, const progress *p, fm_factor_group group)
 {
     static const int64_t row_major[FM_MAX_DIMS];
-    const int ndim = group.end - group.first + 2;
-    fm_shape from = {ndim, {p->work.before}};
-    from.dims[ndim - 1] = p->work.after;
+    fm_shape from = {1, {p->work.before}};
+    fm_shape to = {0};
+    int64_t after = p->work.after;
     for (int i = 0; i < p->work.axis_count; i++) {
-        if (i < group.first || i >= group.end)
-            from.dims[i < group.first ? 0 : ndim - 1] *= p->work.axes[i].from;
+        const fm_factor_axis *axis = &p->work.axes[i];
+        if (i < group.first) {
+            from.dims[0] *= axis->from;
+        } else if (i < group.end) {
+            to.dims[from.ndim] = axis->to;
+            from.dims[from.ndim++] = axis->from;
+        } else {
+            after *= axis->from;
+        }
     }
-    fm_shape to = from;
-    for (int i = group.first; i < group.end; i++) {
-        from.dims[i - group.first + 1] = p->work.axes[i].from;
-        to.dims[i - group.first + 1] = p->work.axes[i].to;
-    }
+    to.dims[0] = from.dims[0];
+    to.dims[from.ndim] = from.dims[from.ndim] = after;
+    to.ndim = ++from.ndim;
     FM_TRY(fm_call_accept(call, p->x));
     FM_TRY(fm_call_result(call, &call->result, &to, p->x->view.dtype, row_major));
-    return group.is_product ? run_product(call, p, &p->work.axes[group.first], from)
-                            : run_routine(call, p, group, &from);
+    const fm_factor_axis *axes = p->work.axes + group.first;
+    return group.is_product ? run_product(call, p, axes, from) : run_routine(call, p, axes, &from);
 }
 
 static fm_status run_groups(progress *p)
@@ -95,8 +101,10 @@ static fm_status run_groups(progress *p)
         FM_TRY(fm_call_finish(&call, run_group(&call, p, *group)));
         fm_release(p->x);
         p->x = next;
-        for (int i = group->first; i < group->end; i++)
-            p->work.axes[i].from = p->work.axes[i].to;
+        for (int i = 0; i < p->work.axis_count; i++) {
+            if (i >= group->first && i < group->end)
+                p->work.axes[i].from = p->work.axes[i].to;
+        }
     }
     return FM_OK;
 }

@@ -19,14 +19,19 @@ typedef struct {
     int weights[FM_MAX_PASS_AXES + 1]; /* where each stage's start in shared memory, and its end */
 } design;
 
+/* The elements in the largest power of two that divides these bytes. */
+static int lanes_within(int64_t bytes, fm_dtype dtype)
+{
+    return (int)fm_divide_up(bytes & -bytes, fm_item_size(dtype));
+}
+
 /* The widest pack that is aligned, and all inside or all outside the array. */
 static int pack_lanes(const design *d, const fm_step_operand *operand, int64_t slab)
 {
     const int64_t row = slab * d->pass.after;
     const int64_t sizes = d->tile.is_whole ? row * d->tile.rows | row * d->pass.before
                                            : d->pass.after | d->tile.columns;
-    const int64_t bytes = sizes * d->tile.item_bytes | operand->alignment;
-    return (int)fm_divide_up(bytes & -bytes, d->tile.item_bytes);
+    return lanes_within(sizes * d->tile.item_bytes | operand->alignment, d->pass.dtype);
 }
 
 /* Odd sizes leave some threads idle, so this tries up to twice as many as the sums need. */
@@ -73,9 +78,9 @@ static void lay_out(design *d, int shared_bytes)
     for (int i = 0; i <= count; i++) {
         const fm_tile_stage *writer = i > 0 ? &d->stages[i - 1] : NULL;
         const fm_tile_stage *reader = i < count ? &d->stages[i] : NULL;
-        d->layouts[i] = fm_lay_out_tile(writer, reader, item, room);
-        const int size = reader ? reader->outer * reader->from * reader->inner
-                                : writer->outer * writer->to * writer->inner;
+        const int size = i < count ? d->stages[i].outer * d->stages[i].from * d->stages[i].inner
+                                   : (int)d->tile.stages.last_slab * d->tile.rows * d->tile.columns;
+        d->layouts[i] = fm_lay_out_tile(writer, reader, size, item, room);
         const int padded = fm_tile_place(d->layouts[i], size);
         if (padded > end && (reader || !d->writes_directly))
             end = padded;
@@ -150,8 +155,7 @@ void fm_cuda_plan_dense_factors(fm_phased_plan *plan, const fm_step *step,
     fm_choose_tile(&d.tile, &d.pass, limits);
     d.load_lanes = pack_lanes(&d, &step->operands[FM_FACTORS_X], d.tile.stages.first_slab);
     d.store_lanes = pack_lanes(&d, &step->operands[FM_FACTORS_OUT], d.tile.stages.last_slab);
-    d.weight_lanes =
-        (int)fm_divide_up(step->operands[FM_FACTORS_MATRICES].alignment, d.tile.item_bytes);
+    d.weight_lanes = lanes_within(step->operands[FM_FACTORS_MATRICES].alignment, d.pass.dtype);
     choose_threads(&d);
     d.writes_directly = can_write_directly(&d);
     lay_out(&d, limits->block_shared_bytes);

@@ -113,7 +113,7 @@ static double layout_cost(const tile_access *accesses, int count, fm_tile_layout
     return cost;
 }
 
-fm_tile_layout fm_lay_out_tile(const fm_tile_stage *writer, const fm_tile_stage *reader,
+fm_tile_layout fm_lay_out_tile(const fm_tile_stage *writer, const fm_tile_stage *reader, int size,
                                int item_bytes, int most_bytes)
 {
     tile_access accesses[2];
@@ -122,7 +122,6 @@ fm_tile_layout fm_lay_out_tile(const fm_tile_stage *writer, const fm_tile_stage 
         accesses[count++] = (tile_access){writer, writer->to, writer->outputs, true};
     if (reader)
         accesses[count++] = (tile_access){reader, reader->from, reader->terms_at_once, false};
-    const int size = accesses->stage->outer * accesses->extent * accesses->stage->inner;
     const int pack = FM_TILE_PACK_BYTES / item_bytes;
     const int line = FM_TILE_LINE_BYTES / item_bytes;
     fm_tile_layout best = {1, 0};

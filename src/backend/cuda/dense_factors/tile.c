@@ -3,9 +3,10 @@
 
 /* Beyond this a matrix is better read in blocks, as cuBLAS does. */
 enum { MOST_SIDE = 128 };
-/* Several blocks with the usual tile are resident at once, so some move data while others compute.
- */
+/* Several such blocks are resident at once, so some move data while others compute. */
 enum { USUAL_TILE_BYTES = 32 << 10, LEAST_TILE_BYTES = 4 << 10 };
+/* With shorter runs of memory a pass takes half as long again (H100). */
+enum { LEAST_RUN_BYTES = 64 };
 
 static int64_t least(int64_t a, int64_t b)
 {
@@ -49,7 +50,7 @@ bool fm_choose_tile(fm_tile *tile, const fm_factor_pass *pass, const fm_cuda_lim
 
     const double total_bytes = (double)slab_bytes * (double)pass->before * (double)pass->after;
     const int64_t wanted = least(wanted_bytes(tile, total_bytes, limits->multiprocessors), most);
-    const int64_t fewest = least(2 * FM_TILE_SECTOR_BYTES / item, most / slab_bytes);
+    const int64_t fewest = least(LEAST_RUN_BYTES / item, most / slab_bytes);
     tile->is_whole = pass->after <= fewest || (pass->after * item < FM_TILE_LINE_BYTES &&
                                                pass->after <= wanted / slab_bytes);
     if (tile->is_whole) {
@@ -59,8 +60,7 @@ bool fm_choose_tile(fm_tile *tile, const fm_factor_pass *pass, const fm_cuda_lim
         tile->count = fm_divide_up(pass->before, tile->rows);
     } else {
         /* Longer runs are worth a larger tile, the more so if they are not aligned. */
-        const int64_t run =
-            FM_TILE_LINE_BYTES * (pass->after * item % FM_TILE_SECTOR_BYTES ? 2 : 1);
+        const int run = FM_TILE_LINE_BYTES * (pass->after * item % FM_TILE_SECTOR_BYTES ? 2 : 1);
         const int64_t stretched = least(run / item, least(2 * wanted, most) / slab_bytes);
         const int64_t columns = stretched > wanted / slab_bytes ? stretched : wanted / slab_bytes;
         tile->columns = power_within(columns > fewest ? columns : fewest);

@@ -47,13 +47,13 @@ static inline int fm_unit_fibres(const fm_tile_stage *stage)
     return stage->inner > 1 ? stage->lanes : 1;
 }
 
+/* Whether one divides the other. */
 static inline bool fm_sizes_nest(int a, int b)
 {
-    return a % b == 0 || b % a == 0;
+    return a > 0 && b > 0 && (a % b == 0 || b % a == 0);
 }
 
-/* The longest row of weights that a stage may choose. A spare pack spreads the rows over the banks.
- */
+/* The longest row of weights that a stage may choose, with a pack to shift the next one's banks. */
 static inline int64_t fm_most_pitch(int64_t to, int item_bytes)
 {
     return fm_divide_up(to, 16) * 16 + FM_TILE_PACK_BYTES / item_bytes;
@@ -73,7 +73,7 @@ static inline int fm_tile_place(fm_tile_layout layout, int element)
 }
 
 /* The layout with the fewest bank conflicts between two stages, of which either may be NULL. */
-fm_tile_layout fm_lay_out_tile(const fm_tile_stage *writer, const fm_tile_stage *reader,
+fm_tile_layout fm_lay_out_tile(const fm_tile_stage *writer, const fm_tile_stage *reader, int size,
                                int item_bytes, int most_bytes);
 
 fm_phased_planner fm_cuda_plan_dense_factors;
