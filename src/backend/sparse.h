@@ -1,6 +1,6 @@
 /* The routine FM_DO_SPARSE, whose `op` is one of the variants below.
  *
- * Every operand is row-major and dense. Each variant has four inputs, which start with an indptr.
+ * Every operand is row-major and dense. Each variant has four inputs, which start with indices.
  * All indptrs, indices and tables of a step are int32, or all are int64, and wide enough for every
  * place in its output. Back ends trust them: they come from a checked pattern. Values are real,
  * complex or int64, and the places and columns that stand in for them may be int32 too. */
@@ -31,6 +31,11 @@ typedef enum {
      * The count of a matrix's entries stands for no place. Of two entries that coincide the first
      * has both places, and the second neither. */
     FM_SPARSE_MERGE,
+    /* A row of such places, and real or complex values or blocks. Out takes the sum, or the
+     * difference, of the two at each pair of places. Only the CPU has these: a GPU's fused kernels
+     * gather as fast. */
+    FM_SPARSE_MERGED_SUMS,
+    FM_SPARSE_MERGED_DIFFERENCES,
 } fm_sparse_variant;
 
 enum { FM_SPARSE_OUT, FM_SPARSE_INDPTR, FM_SPARSE_INDICES, FM_SPARSE_VALUES, FM_SPARSE_X };

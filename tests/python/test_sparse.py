@@ -77,6 +77,10 @@ def test_constructor_forms(name, source, options):
     assert_matrix(csr_matrix(made, dtype="complex128"), expected.toarray().astype("complex128"))
 
 
+def test_a_vector_of_scipy_is_a_row():
+    assert_matrix(csr_matrix(sp.coo_array(SMALL[0])), SMALL[:1])
+
+
 def test_the_shape_is_inferred_and_unused_items_are_dropped():
     assert csr_matrix(([1.0, 2.0], [4, 1], [0, 1, 2])).shape == (2, 5)
     assert bsr_matrix((np.ones((2, 2, 3)), [4, 1], [0, 2])).shape == (2, 15)
@@ -239,6 +243,47 @@ def test_scaling(a):
     assert_matrix(fm.asarray(2, fm.int8) * a.ours, 2 * dense)
 
 
+def test_scaling_in_place_is_seen_through_every_name():
+    a = alias = csr_matrix(SMALL)
+    a *= 6
+    a /= 2
+    assert_matrix(alias, 3 * SMALL)
+
+
+def test_adding_zero_keeps_the_dtype():
+    a = csr_matrix(SMALL, dtype="int8")
+    assert_matrix(a + 0.0, SMALL.astype("int8"))
+    assert_matrix(0.0 - a, -SMALL.astype("int8"))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+def test_special_values_in_a_difference(dtype):
+    first = np.array([[np.inf, np.inf, 0, 1, np.nan, 0]], dtype)
+    second = np.array([[np.inf, 0, np.inf, 1, 0, 2]], dtype)
+    made = csr_matrix(first) - csr_matrix(second)
+    assert_matrix(made, np.array([[np.nan, np.inf, -np.inf, 0, np.nan, -2]], dtype))
+
+
+def test_a_dtype_is_applied_where_scipy_applies_it():
+    entries, compressed = ([0.5, 0.5], ([0, 0], [0, 0])), ([0.5, 0.5], [0, 0], [0, 2])
+    for source in (entries, sp.coo_array(entries), sp.csr_array(compressed)):
+        assert_matrix(csr_matrix(source, dtype=int), sp.csr_matrix(source, dtype=int).toarray())
+    assert_matrix(csr_matrix(csr_matrix(compressed), dtype=int), np.array([[0]]))
+
+
+def test_an_error_names_the_function_that_was_called():
+    for name in ("kron", "kronsum"):
+        with pytest.raises(ValueError, match=f"^{name}: .*2-D"):
+            getattr(fm.sparse, name)(np.ones((1, 1, 1)), SMALL)
+    with pytest.raises(ValueError, match=r"^bsr_matrix: row index 9"):
+        bsr_matrix(([1], ([9], [0])), (2, 2))
+
+
+def test_no_blocks_cost_nothing_to_expand():
+    side = 2**20
+    assert bsr_matrix((side, side), blocksize=(side, side)).tocsr().indptr.max() == 0
+
+
 def test_operands_that_are_not_our_sparse_matrices():
     a, theirs = csr_matrix(SMALL), sp.csr_matrix(SMALL)
     assert_same(a + SMALL, 2 * SMALL)
@@ -250,6 +295,8 @@ def test_operands_that_are_not_our_sparse_matrices():
         (NotImplementedError, "two sparse", lambda: a @ a.T),
         (ValueError, r"\(2, 4\) and \(4, 2\)", lambda: a + a.T),
         (TypeError, "unsupported", lambda: a @ object()),
+        (TypeError, "by a scalar", lambda: a / SMALL),
+        (ValueError, "ambiguous", lambda: bool(a)),
         (TypeError, "compared", lambda: a == a),
         (TypeError, "toarray", lambda: np.asarray(a)),
         (MemoryError, "toarray", lambda: csr_matrix((2, 2**50)).toarray()),

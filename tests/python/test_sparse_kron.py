@@ -1,5 +1,8 @@
 """Sparse Kronecker products and sums."""
 
+import math
+from pathlib import Path
+
 import numpy as np
 import pytest
 import scipy.sparse as sp
@@ -128,6 +131,16 @@ def test_a_result_that_is_too_large_points_to_the_operator():
         with pytest.raises(MemoryError, match=f"too large to form.*fm.linalg.{text}"):
             build()
     assert fm.sparse.kron([[2]], [[3]]).toarray().item() == 6
+
+
+def test_arrays_that_fit_only_one_by_one_are_refused():
+    lines = [line.split() for line in Path("/proc/meminfo").read_text().splitlines()]
+    memory = 1024 * sum(int(line[1]) for line in lines if line[0] in ("MemTotal:", "SwapTotal:"))
+    # The values, the indices and indptr would each take at least half.
+    eye = fm.sparse.eye(math.isqrt(memory // 8), dtype="float32", device="cpu")
+    for function in (fm.sparse.kron, fm.sparse.kronsum):
+        with pytest.raises(MemoryError, match=r"are available.*fm\.linalg\.Kronecker"):
+            function(eye, eye)
 
 
 def test_refusals():

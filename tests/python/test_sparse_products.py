@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from hypothesis import given, strategies as st
+from scipy.sparse.linalg import aslinearoperator
 
 import fusemat as fm
 from sparse_support import SPARSE_DTYPES, sparse_matrices, tridiagonal, whole_values, with_lengths
@@ -77,6 +78,12 @@ def test_the_spellings_of_scipy():
     x = dense(3, "float32")
     for product in (lambda m: m * x, lambda m: x * m, lambda m: m.dot(x), lambda m: x @ m):
         assert_same(product(a.ours), product(a.theirs))
+
+
+def test_scipy_takes_a_matrix_as_an_operator():
+    ours, theirs = map(aslinearoperator, reversed(with_lengths([2, 1, 3], 4, "complex64")))
+    x = dense((4, 2), "complex64")
+    np.testing.assert_array_equal(ours.H @ (ours @ x), theirs.H @ (theirs @ x))
 
 
 def test_a_product_is_one_kernel_and_reads_at_the_call():

@@ -43,8 +43,9 @@ def identity(
 
 def _paired(diagonals: Any, offsets: Any, device: Device | str | None) -> list[tuple[Array, int]]:
     places = np.asarray(offsets)
-    if places.ndim == 0:
-        diagonals = [diagonals]
+    if places.size > 0 and places.dtype.kind not in "iuO":
+        raise TypeError(f"diags: the offsets must be integers, not {places.dtype}")
+    diagonals = list(diagonals) if places.ndim > 0 and np.iterable(diagonals) else [diagonals]
     if len(diagonals) != places.size or places.size == 0:
         raise ValueError(f"diags: there are {len(diagonals)} diagonals for {places.size} offsets")
     device = device or device_of(*diagonals)
@@ -89,7 +90,7 @@ def kron(A: Any, B: Any, format: str | None = None) -> spmatrix:
     """
     check_format("kron", format)
     device = shared_device(A, B)
-    a, b = as_sparse(A, device), as_sparse(B, device)
+    a, b = as_sparse(A, device, "kron"), as_sparse(B, device, "kron")
     return wrap(_c_sparse.kron(a._handle, b._handle, None if format is None else format == "bsr"))
 
 
@@ -100,5 +101,5 @@ def kronsum(A: Any, B: Any, format: str | None = None) -> spmatrix:
     """
     check_format("kronsum", format)
     device = shared_device(A, B)
-    a, b = as_sparse(A, device), as_sparse(B, device)
+    a, b = as_sparse(A, device, "kronsum"), as_sparse(B, device, "kronsum")
     return wrap(_c_sparse.kronsum(a._handle, b._handle)).asformat(format)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import operator
 import pickle
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeGuard, final
 
 import numpy as np
@@ -139,32 +139,30 @@ class spmatrix(Parts):
     def __neg__(self) -> Self:
         return self._with_data(-self._data)
 
-    def _combine(
-        self, other: Any, sparse: Callable[[_Handle], _Handle], dense: Callable[[Any], Any]
-    ) -> Any:
+    def _combine(self, other: Any, subtracts: bool, is_reflected: bool) -> Any:
+        order = -1 if is_reflected else 1
         if issparse(other) or is_scipy(other):
-            return wrap(sparse(as_sparse(other, self.device)._handle))
+            handles = self._handle, as_sparse(other, self.device)._handle
+            return wrap((_c_sparse.subtract if subtracts else _c_sparse.add)(*handles[::order]))
         if _is_scalar(other):
             if other != 0:
                 raise NotImplementedError("Only the scalar 0 can be added to a sparse matrix")
-            return self._with_data(dense(self._data))
-        return dense(self.toarray()) if isinstance(other, _ARRAYS) else NotImplemented
+            return -self if subtracts and is_reflected else self.copy()
+        if not isinstance(other, _ARRAYS):
+            return NotImplemented
+        return (operator.sub if subtracts else operator.add)(*(self.toarray(), other)[::order])
 
     def __add__(self, other: Any) -> Any:
-        return self._combine(other, lambda b: _c_sparse.add(self._handle, b), lambda a: a + other)
+        return self._combine(other, subtracts=False, is_reflected=False)
 
     def __radd__(self, other: Any) -> Any:
-        return self._combine(other, lambda b: _c_sparse.add(b, self._handle), lambda a: a + other)
+        return self._combine(other, subtracts=False, is_reflected=True)
 
     def __sub__(self, other: Any) -> Any:
-        return self._combine(
-            other, lambda b: _c_sparse.subtract(self._handle, b), lambda a: a - other
-        )
+        return self._combine(other, subtracts=True, is_reflected=False)
 
     def __rsub__(self, other: Any) -> Any:
-        return self._combine(
-            other, lambda b: _c_sparse.subtract(b, self._handle), lambda a: other - a
-        )
+        return self._combine(other, subtracts=True, is_reflected=True)
 
     def __mul__(self, other: Any) -> Any:
         return self._with_data(self._data * other) if _is_scalar(other) else self.__matmul__(other)
@@ -173,7 +171,21 @@ class spmatrix(Parts):
         return self._with_data(self._data * other) if _is_scalar(other) else self.__rmatmul__(other)
 
     def __truediv__(self, other: Any) -> Any:
+        if not _is_scalar(other) and isinstance(other, _ARRAYS):
+            raise TypeError("A sparse matrix can only be divided by a scalar")
         return self._with_data(self._data / other) if _is_scalar(other) else NotImplemented
+
+    def __imul__(self, other: Any) -> Any:
+        if not _is_scalar(other):
+            return NotImplemented
+        self._data *= other
+        return self
+
+    def __itruediv__(self, other: Any) -> Any:
+        if not _is_scalar(other):
+            return NotImplemented
+        self._data /= other
+        return self
 
     def __matmul__(self, other: Any) -> Any:
         return _c_sparse.matmul(self._handle, other) if _is_dense(other) else NotImplemented
@@ -184,6 +196,19 @@ class spmatrix(Parts):
     def dot(self, other: Any) -> Any:
         """Return the product with a scalar, or with a dense vector or matrix."""
         return self * other
+
+    def matvec(self, x: Any) -> Array:
+        """Return a @ x. With this and rmatvec, scipy.sparse.linalg takes it as an operator."""
+        return _c_sparse.matmul(self._handle, x)
+
+    def rmatvec(self, x: Any) -> Array:
+        """Return a.conj().T @ x."""
+        return (self.conj() if self.dtype.kind == "c" else self).T.matvec(x)
+
+    def __bool__(self) -> bool:
+        if self.shape != (1, 1):
+            raise ValueError("The truth value of a sparse matrix is ambiguous: use its nnz")
+        return bool(self.toarray())
 
     def __eq__(self, other: object) -> Any:
         if isinstance(other, (spmatrix, *_NUMBERS, *_ARRAYS)) or is_scipy(other):
@@ -206,7 +231,7 @@ def _made_from(
     sides = None if shape is None else to_sides(name, "shape", shape)
     if issparse(source):
         matrix = source.to_device(device or source.device)
-        matrix = matrix.astype(matrix.dtype if dtype is None else dtype)
+        matrix = matrix._with_data(asarray(matrix.data, dtype))
     else:
         matrix = wrap(from_source(name, source, sides, dtype, device))
     if sides not in (None, matrix.shape):
@@ -291,12 +316,12 @@ def shared_device(*operands: object) -> Device | None:
     return device_of(*(x.data if issparse(x) else x for x in operands))
 
 
-def as_sparse(x: Any, device: Device | None) -> spmatrix:
+def as_sparse(x: Any, device: Device | None, name: str = "csr_matrix") -> spmatrix:
     """Return our matrix itself, or else a dense one or SciPy's. Host data goes to the device."""
     if issparse(x):
         return x
     source = list(x) if isinstance(x, tuple) else x
-    return wrap(from_source("csr_matrix", source, None, None, device_of(x) or device))
+    return wrap(from_source(name, source, None, None, device_of(x) or device))
 
 
 def restore_matrix(version: int, state: dict[str, Any]) -> spmatrix:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from fusemat import _c_sparse
-from fusemat._core import Array, Device, asarray, zeros
+from fusemat._core import Array, Device, asarray
 from fusemat._operands import device_of
 
 if TYPE_CHECKING:
@@ -64,6 +64,8 @@ def _from_entries(name: str, parts: list[Array], shape: Sides | None) -> _Handle
 
 def _from_scipy(name: str, x: Any, dtype: DTypeLike | None, device: Device | str | None) -> _Handle:
     """SciPy checks little, and its own conversions trust their input, so they are not used."""
+    if x.ndim == 1:
+        x = x.reshape(1, x.shape[0])
     shape = to_sides(name, "shape", x.shape)
     if x.format in ("csr", "bsr"):
         parts = _on_one_device((x.data, x.indices, x.indptr), dtype, device)
@@ -72,22 +74,17 @@ def _from_scipy(name: str, x: Any, dtype: DTypeLike | None, device: Device | str
         parts = _on_one_device((x.data, x.indices, x.indptr), dtype, device)
         return _c_sparse.transpose(_from_compressed(name, parts, (shape[1], shape[0])))
     x = x.tocoo()
-    return _from_entries(name, _on_one_device((x.data, x.row, x.col), dtype, device), shape)
+    summed = _from_entries(name, _on_one_device((x.data, x.row, x.col), None, device), shape)
+    return _c_sparse.with_values(summed, asarray(_c_sparse.values(summed), dtype))
 
 
-def _empty(shape: Sides, dtype: DTypeLike | None, device: Device | str | None) -> _Handle:
-    indptr = zeros(max(shape[0], 0) + 1, np.int32, device=device)
-    return _c_sparse.from_compressed(*shape, zeros(0, dtype, device=device), indptr[:0], indptr)
-
-
-def from_source(
+def _read(
     name: str,
     source: Any,
     shape: Sides | None,
     dtype: DTypeLike | None,
     device: Device | str | None,
 ) -> _Handle:
-    """Return CSR, or BSR if the source has blocks."""
     if is_scipy(source):
         return _from_scipy(name, source, dtype, device)
     if not isinstance(source, tuple):
@@ -100,7 +97,7 @@ def from_source(
             raise ValueError(f"{name}: the data must be {wanted}-D, not of shape {parts[0].shape}")
         return _from_compressed(name, parts, shape)
     if len(source) == 2 and all(isinstance(side, int | np.integer) for side in source):
-        return _empty(source, dtype, device)
+        return _c_sparse.eye(source[0], source[1], source[1], dtype, device)  # past the last column
     try:
         values, (rows, columns) = source
     except (TypeError, ValueError):
@@ -108,3 +105,20 @@ def from_source(
             f"{name}: a tuple must be a shape, (data, (row, col)) or (data, indices, indptr)"
         ) from None
     return _from_entries(name, _on_one_device((values, rows, columns), dtype, device), shape)
+
+
+def from_source(
+    name: str,
+    source: Any,
+    shape: Sides | None,
+    dtype: DTypeLike | None,
+    device: Device | str | None,
+) -> _Handle:
+    """Return CSR, or BSR if the source has blocks. An error opens with `name`."""
+    try:
+        return _read(name, source, shape, dtype, device)
+    except (TypeError, ValueError, MemoryError) as error:
+        inner, _, cause = str(error).partition(": ")
+        if inner in ("asarray", "bsr_matrix", "csr_matrix", "eye"):
+            error.args = (f"{name}: {cause}",)
+        raise

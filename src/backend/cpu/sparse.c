@@ -31,9 +31,12 @@ static void run(const fm_step *step, const fm_bindings *bindings)
     const fm_dtype dtype = step->operands[FM_SPARSE_OUT].dtype;
     const int64_t size = fm_step_size(step);
     double items = (double)size;
-    fm_cpu_task *task =
-        step->variant == FM_SPARSE_MERGE ? fm_cpu_sparse_merge : fm_cpu_sparse_krons[dtype];
-    if (step->variant == FM_SPARSE_PRODUCT) {
+    fm_cpu_task *task = fm_cpu_sparse_krons[dtype];
+    if (step->variant == FM_SPARSE_MERGE) {
+        task = fm_cpu_sparse_merge;
+    } else if (step->variant >= FM_SPARSE_MERGED_SUMS) {
+        task = fm_cpu_sparse_merged_sums;
+    } else if (step->variant == FM_SPARSE_PRODUCT) {
         task = fm_cpu_sparse_products[dtype];
         items += (double)fm_sparse_operand_size(step, FM_SPARSE_VALUES) *
                  (double)fm_sparse_product_of(step).width;

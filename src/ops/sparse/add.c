@@ -20,9 +20,24 @@ static fm_status merged_values(fm_array **made, fm_op op, const fm_sparse *a, co
                                const fm_array *merged)
 {
     fm_recipe r = fm_sparse_recipe();
-    const fm_operand first = values_at(&r, a, row_of(&r, merged, FM_MERGED_OUTER));
-    const fm_operand second = values_at(&r, b, row_of(&r, merged, FM_MERGED_INNER));
-    return fm_step_end(&r, made, FM_MAKE(&r, fm_binary, op, first.array, second.array));
+    const fm_operand outer = row_of(&r, merged, FM_MERGED_OUTER);
+    const fm_operand inner = row_of(&r, merged, FM_MERGED_INNER);
+    const fm_dtype dtype = fm_sparse_common_dtype(a, b);
+    if (!fm_is_on_cpu(merged) || fm_kind_of(dtype) < FM_KIND_REAL) {
+        const fm_operand first = values_at(&r, a, outer);
+        const fm_operand second = values_at(&r, b, inner);
+        return fm_step_end(&r, made, FM_MAKE(&r, fm_binary, op, first.array, second.array));
+    }
+    fm_shape shape = a->values->view.shape;
+    shape.dims[0] = merged->view.shape.dims[1];
+    const fm_operand values =
+        FM_MAKE(&r, fm_empty_deferred, &shape, dtype, FM_ROW_MAJOR, fm_array_device(merged));
+    FM_DO(&r,
+          fm_combine_sides(fm_input(values.array), fm_op_name(op),
+                           op == FM_OP_ADD ? FM_SPARSE_MERGED_SUMS : FM_SPARSE_MERGED_DIFFERENCES,
+                           (fm_sparse_side){outer.array, a->values},
+                           (fm_sparse_side){inner.array, b->values}, fm_array_dtype(merged)));
+    return fm_step_end(&r, made, values);
 }
 
 /* The second of two entries that coincide is left with 0, and so goes with the other zeros. */

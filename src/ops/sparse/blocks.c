@@ -22,13 +22,18 @@ static fm_status full_pattern(fm_pattern **made, int64_t rows, int64_t columns, 
 /* The entries lie as those of a Kronecker product with one full block. */
 static fm_status expand_blocks(fm_sparse **made, const fm_sparse *a)
 {
-    fm_recipe r = {.scope.name = "tocsr"};
     fm_device *device = fm_array_device(a->values);
+    if (a->pattern->count == 0)
+        return fm_sparse_empty(made, fm_sparse_shape(a), fm_array_dtype(a->values), device);
+    fm_recipe r = {.scope.name = "tocsr"};
     const int64_t size = fm_block_side(a, 0) * fm_block_side(a, 1);
     const fm_dtype dtype = fm_index_dtype(0, size, fm_array_size(a->values));
     fm_pattern *block = NULL;
     fm_pattern *pattern = NULL;
     FM_DO(&r, full_pattern(&block, fm_block_side(a, 0), fm_block_side(a, 1), device));
+    FM_DO(&r, fm_check_room(a->values, 2 * fm_pattern_kron_bytes(a->pattern, block) +
+                                           (double)fm_array_size(a->values) *
+                                               (double)fm_item_size(fm_array_dtype(a->values))));
     FM_DO(&r, fm_pattern_kron(&pattern, a->pattern, block));
     const fm_operand starts =
         FM_MAKE(&r, fm_arange, a->pattern->count, fm_int(0), fm_int(size), dtype, device);

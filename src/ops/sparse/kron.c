@@ -25,6 +25,33 @@ fm_status fm_suggest_operator(fm_status status, const char *name, const fm_spars
                    fm_last_error(), operator_name);
 }
 
+double fm_pattern_bytes(int64_t rows, int64_t columns, int64_t count)
+{
+    return (double)(rows + 1 + count) * (double)fm_item_size(fm_index_dtype(rows, columns, count));
+}
+
+double fm_pattern_kron_bytes(const fm_pattern *outer, const fm_pattern *inner)
+{
+    return fm_pattern_bytes(outer->rows * inner->rows, outer->columns * inner->columns,
+                            outer->count * inner->count);
+}
+
+double fm_working_bytes(int64_t count, fm_dtype dtype)
+{
+    const fm_dtype working = fm_sparse_working_dtype(dtype);
+    return (double)count *
+           (double)(fm_item_size(working) + (working == dtype ? 0 : fm_item_size(dtype)));
+}
+
+fm_operand fm_step_narrow(fm_recipe *r, fm_operand x, fm_dtype dtype)
+{
+    if (r->status != FM_OK || fm_array_dtype(x.array) == dtype)
+        return x;
+    const fm_operand narrow = fm_step_allocate(r, fm_array_size(x.array), dtype, x.array);
+    FM_DO(r, fm_assign(fm_input(narrow.array), x));
+    return narrow;
+}
+
 void fm_step_write_indptr(fm_recipe *r, fm_operand indptr, fm_operand starts, int64_t count)
 {
     const fm_operand all_but_last = fm_step_earlier(r, indptr);
@@ -92,11 +119,6 @@ fm_status fm_pattern_kron(fm_pattern **made, const fm_pattern *outer, const fm_p
     return fm_scope_end(&r.scope, r.status);
 }
 
-static fm_dtype common_dtype(const fm_sparse *a, const fm_sparse *b)
-{
-    return fm_promote(fm_array_dtype(a->values), fm_array_dtype(b->values));
-}
-
 /* Each of the scales times its block, or times the one block that there is. */
 static fm_operand scaled_blocks(fm_recipe *r, fm_operand scales, fm_operand blocks,
                                 const fm_shape *shape, fm_dtype dtype)
@@ -113,13 +135,14 @@ static fm_status kron_by_one_block(fm_sparse **made, const fm_sparse *a, const f
 {
     const fm_shape sides = fm_sparse_shape(b);
     const fm_shape shape = {3, {a->pattern->count, sides.dims[0], sides.dims[1]}};
-    FM_TRY(fm_check_formable("kron", a, b,
-                             fm_capped_product(a->pattern->count, sides.dims[0] * sides.dims[1])));
+    const int64_t count = fm_capped_product(a->pattern->count, sides.dims[0] * sides.dims[1]);
+    const fm_dtype dtype = fm_sparse_common_dtype(a, b);
+    FM_TRY(fm_check_formable("kron", a, b, count));
+    FM_TRY(fm_check_room(a->values, (double)count * (double)fm_item_size(dtype)));
     fm_recipe r = fm_sparse_recipe();
     const fm_operand block = FM_MAKE(&r, fm_sparse_to_dense, b);
-    return fm_step_end_on(
-        &r, made, a->pattern,
-        scaled_blocks(&r, fm_array_operand(a->values), block, &shape, common_dtype(a, b)));
+    return fm_step_end_on(&r, made, a->pattern,
+                          scaled_blocks(&r, fm_array_operand(a->values), block, &shape, dtype));
 }
 
 static fm_operand values_of_blocks(fm_recipe *r, const fm_sparse *a, const fm_sparse *b)
@@ -133,26 +156,33 @@ static fm_operand values_of_blocks(fm_recipe *r, const fm_sparse *a, const fm_sp
     const fm_operand zeros = fm_step_zeros(r, inner->indices->view.shape, FM_INT32, a->values);
     const fm_operand scales =
         FM_MAKE(r, fm_kron_items, FM_SPARSE_KRON_SUMS, outer, a->values, inner, zeros.array,
-                fm_sparse_working_dtype(common_dtype(a, b)));
+                fm_sparse_working_dtype(fm_sparse_common_dtype(a, b)));
     const fm_shape shape = {
         3, {outer->count * inner->count, fm_block_side(b, 0), fm_block_side(b, 1)}};
-    return scaled_blocks(r, fm_recipe_convert(r, scales, common_dtype(a, b)),
+    return scaled_blocks(r, fm_recipe_convert(r, scales, fm_sparse_common_dtype(a, b)),
                          fm_step_take(r, fm_array_operand(b->values), places), &shape,
-                         common_dtype(a, b));
+                         fm_sparse_common_dtype(a, b));
 }
 
 /* The result has the format and the blocks of b. */
 static fm_status kron_of_patterns(fm_sparse **made, const fm_sparse *a, const fm_sparse *b)
 {
+    const fm_dtype dtype = fm_sparse_common_dtype(a, b);
+    const bool has_blocks = fm_block_side(b, 0) * fm_block_side(b, 1) > 1;
+    double bytes = fm_pattern_kron_bytes(a->pattern, b->pattern);
+    if (has_blocks) /* and as much again for their places */
+        bytes = 2 * bytes + (double)(a->pattern->count * fm_array_size(b->values)) *
+                                (double)fm_item_size(dtype);
+    FM_TRY(fm_check_room(a->values,
+                         bytes + fm_working_bytes(a->pattern->count * b->pattern->count, dtype)));
     fm_recipe r = fm_sparse_recipe();
-    const fm_dtype dtype = common_dtype(a, b);
     fm_operand values;
-    if (fm_block_side(b, 0) * fm_block_side(b, 1) > 1) {
+    if (has_blocks) {
         values = values_of_blocks(&r, a, b);
     } else {
         values = FM_MAKE(&r, fm_kron_items, FM_SPARSE_KRON_PRODUCTS, a->pattern, a->values,
                          b->pattern, b->values, fm_sparse_working_dtype(dtype));
-        values = fm_step_spread(&r, fm_recipe_convert(&r, values, dtype), fm_is_bsr(b) ? 2 : 0);
+        values = fm_step_spread(&r, fm_step_narrow(&r, values, dtype), fm_is_bsr(b) ? 2 : 0);
     }
     fm_pattern *pattern = NULL;
     FM_DO(&r, fm_pattern_kron(&pattern, a->pattern, b->pattern));

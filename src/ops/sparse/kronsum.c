@@ -80,8 +80,9 @@ static fm_status add_terms(fm_sparse **made, term outer, term inner)
     const int64_t count =
         p->count * q->rows + p->rows * q->count - outer.diagonals->count * inner.diagonals->count;
     const fm_dtype index_dtype = fm_index_dtype(order, order, count);
-    const fm_dtype dtype =
-        fm_promote(fm_array_dtype(outer.matrix->values), fm_array_dtype(inner.matrix->values));
+    const fm_dtype dtype = fm_sparse_common_dtype(outer.matrix, inner.matrix);
+    FM_TRY(fm_check_room(p->indptr,
+                         fm_pattern_bytes(order, order, count) + fm_working_bytes(count, dtype)));
 
     fm_recipe r = fm_sparse_recipe();
     const fm_operand values =
@@ -104,7 +105,7 @@ static fm_status add_terms(fm_sparse **made, term outer, term inner)
                               fm_input(indices.array),
                               .is_canonical = true,
                               .row_bound = p->row_bound + q->row_bound};
-    return fm_step_end_as(&r, made, &draft, fm_recipe_convert(&r, values, dtype));
+    return fm_step_end_as(&r, made, &draft, fm_step_narrow(&r, values, dtype));
 }
 
 static fm_status kronsum(fm_sparse **made, const fm_sparse *a, const fm_sparse *b)
@@ -139,8 +140,7 @@ fm_status fm_sparse_kronsum(fm_sparse **made, const fm_sparse *a, const fm_spars
         return fm_fail(FM_ERROR_SHAPE, "kronsum: the matrices must be square, not %s and %s",
                        fm_shape_text(&first).text, fm_shape_text(&second).text);
     if (first.dims[0] == 0 || second.dims[0] == 0)
-        return fm_sparse_eye(made, 0, 0, 0,
-                             fm_promote(fm_array_dtype(a->values), fm_array_dtype(b->values)),
-                             fm_array_device(a->values));
+        return fm_sparse_empty(made, (fm_shape){2, {0, 0}}, fm_sparse_common_dtype(a, b),
+                               fm_array_device(a->values));
     return fm_suggest_operator(kronsum(made, a, b), "kronsum", a, b, "KroneckerSum");
 }

@@ -22,6 +22,11 @@ static inline int64_t fm_block_side(const fm_sparse *a, int axis)
     return fm_is_bsr(a) ? a->values->view.shape.dims[1 + axis] : 1;
 }
 
+static inline fm_dtype fm_sparse_common_dtype(const fm_sparse *a, const fm_sparse *b)
+{
+    return fm_promote(fm_array_dtype(a->values), fm_array_dtype(b->values));
+}
+
 /* These three give a handle that may share the values of `a`, and so is not for a user. Its arrays
  * are made->pattern->indptr, made->pattern->indices and made->values. Only to sum duplicates do
  * they wait. */
@@ -29,12 +34,18 @@ fm_status fm_sparse_as_csr(fm_sparse **made, const fm_sparse *a);
 fm_status fm_sparse_as_canonical(fm_sparse **made, const fm_sparse *a);
 fm_status fm_sparse_as_canonical_csr(fm_sparse **made, const fm_sparse *a);
 
-/* The rest is for this family. These take their own handles to the pattern and the values. */
+/* These take their own handles to the pattern and the values. */
 fm_status fm_sparse_new(fm_sparse **made, fm_pattern *pattern, const fm_array *values);
 /* End a recipe with a matrix of a pattern, or of a draft as for fm_pattern_new. */
 fm_status fm_step_end_on(fm_recipe *r, fm_sparse **made, fm_pattern *pattern, fm_operand values);
 fm_status fm_step_end_as(fm_recipe *r, fm_sparse **made, const fm_pattern *draft,
                          fm_operand values);
+/* CSR with no entries. */
+static inline fm_status fm_sparse_empty(fm_sparse **made, fm_shape shape, fm_dtype dtype,
+                                        fm_device *device)
+{
+    return fm_sparse_eye(made, shape.dims[0], shape.dims[1], shape.dims[1], dtype, device);
+}
 /* fm_sparse_eliminate_zeros for a draft, whose indices are only read where the values are not 0. */
 fm_status fm_sparse_pruned(fm_sparse **made, const fm_pattern *draft, const fm_array *values);
 

@@ -13,7 +13,7 @@ enum { LONGEST_PIECE = 1024, SHORTEST_GPU_PIECE = 32, MEANS_IN_A_GPU_PIECE = 8 }
 
 static int64_t piece_length(const fm_pattern *p)
 {
-    if (fm_array_device(p->indptr)->backend == &fm_cpu_backend)
+    if (fm_is_on_cpu(p->indptr))
         return LONGEST_PIECE;
     int64_t length = SHORTEST_GPU_PIECE;
     while (length < LONGEST_PIECE && length < MEANS_IN_A_GPU_PIECE * (p->count / p->rows))

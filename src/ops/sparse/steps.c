@@ -1,5 +1,32 @@
 #include "ops/sparse/steps.h"
 
+#include "core/system_memory.h"
+#include "schedule/device.h"
+
+/* Asking the system costs next to nothing beside writing this much. */
+enum { LEAST_CHECKED_BYTES = 256 << 20 };
+
+bool fm_is_on_cpu(const fm_array *x)
+{
+    return fm_array_device(x)->backend == &fm_cpu_backend;
+}
+
+fm_status fm_check_room(const fm_array *like, double bytes)
+{
+    if (bytes < LEAST_CHECKED_BYTES || !fm_is_on_cpu(like))
+        return FM_OK;
+    /* The memory of queued results only counts once it is written. */
+    FM_TRY(fm_flush());
+    if (bytes > (double)fm_available_host_bytes())
+        fm_pool_empty(&fm_array_device(like)->pool);
+    const double available = (double)fm_available_host_bytes();
+    if (bytes > available)
+        return fm_fail(FM_ERROR_MEMORY,
+                       "out of memory on cpu: %.0f bytes are needed, and %.0f are available", bytes,
+                       available);
+    return FM_OK;
+}
+
 fm_status fm_packed(fm_array **made, const fm_array *x, fm_dtype dtype)
 {
     if (fm_array_dtype(x) == dtype && fm_is_contiguous(x, FM_ROW_MAJOR))

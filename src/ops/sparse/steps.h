@@ -70,6 +70,10 @@ static inline fm_operand fm_step_spread(fm_recipe *r, fm_operand x, int axes)
     return FM_MAKE(r, fm_with_trailing_axes, x.array, axes);
 }
 
+bool fm_is_on_cpu(const fm_array *x);
+/* Refuses arrays of so many bytes in all beside `like`, if allocating them would not. */
+fm_status fm_check_room(const fm_array *like, double bytes);
+
 /* A new handle to x if it is row-major, dense and of that dtype, and otherwise a copy that is. */
 fm_status fm_packed(fm_array **made, const fm_array *x, fm_dtype dtype);
 /* Waits for some 0-d arrays of integers or bools. */

@@ -32,6 +32,6 @@ fm_cpu_range fm_cpu_share_rows(const fm_cpu_sparse_job *job, int task, int64_t r
 /* For each dtype of the output that the routine takes. */
 extern fm_cpu_task *const fm_cpu_sparse_products[FM_DTYPE_COUNT];
 extern fm_cpu_task *const fm_cpu_sparse_krons[FM_DTYPE_COUNT];
-fm_cpu_task fm_cpu_sparse_merge;
+fm_cpu_task fm_cpu_sparse_merge, fm_cpu_sparse_merged_sums;
 
 #endif

@@ -31,16 +31,28 @@ FM_SPECIALISED void merge_rows(const fm_cpu_sparse_job *job, fm_cpu_range rows, 
     for (int64_t row = rows.first; row < rows.end; row++) {
         const int64_t outer_end = fm_index_at(job->operands[FM_SPARSE_OUTER], row + 1, is_wide);
         const int64_t inner_end = fm_index_at(job->operands[FM_SPARSE_INNER], row + 1, is_wide);
-        while (i < outer_end || k < inner_end) {
-            const int64_t a = i < outer_end ? fm_index_at(outer, i, is_wide) : INT64_MAX;
-            const int64_t b = k < inner_end ? fm_index_at(inner, k, is_wide) : INT64_MAX;
-            const int64_t entry[] = {a <= b ? i : outer_count, b <= a ? k : inner_count,
-                                     a < b ? a : b};
+        /* Which column is less cannot be predicted, so no branch depends on it. */
+        while (i < outer_end && k < inner_end) {
+            const int64_t a = fm_index_at(outer, i, is_wide);
+            const int64_t b = fm_index_at(inner, k, is_wide);
+            const int64_t column = a < b ? a : b;
+            const int64_t entry[] = {outer_count + (a <= b) * (i - outer_count),
+                                     inner_count + (b <= a) * (k - inner_count), column};
             set_entry(out, total, i + k, entry, is_wide);
             if (a == b)
                 set_entry(out, total, i + k + 1, (int64_t[]){outer_count, inner_count, a}, is_wide);
             i += a <= b;
             k += b <= a;
+        }
+        for (; i < outer_end; i++) {
+            const int64_t entry[] = {i, inner_count, fm_index_at(outer, i, is_wide)};
+            set_entry(out, total, i + k, entry, is_wide);
+            KEEP_SCALAR(i);
+        }
+        for (; k < inner_end; k++) {
+            const int64_t entry[] = {outer_count, k, fm_index_at(inner, k, is_wide)};
+            set_entry(out, total, i + k, entry, is_wide);
+            KEEP_SCALAR(k);
         }
     }
 }
