@@ -24,6 +24,7 @@ SPARSE_FORMS = {
 class Operator(NamedTuple):
     operator: KroneckerProduct | KroneckerSum
     whole: np.ndarray
+    magnitudes: np.ndarray  # the whole matrix of the factors' magnitudes, in which nothing cancels
 
 
 def kronsum(a, b):
@@ -66,7 +67,7 @@ def operators(draw, kind, square=False, prepare=lambda host: host):
             factors.append(SPARSE_FORMS.get(form, np.asarray)(host))
     operator = kind(*factors)
     assert operator.dtype == np.result_type(*(factor.dtype for factor in factors))
-    return Operator(operator, whole_matrix(kind, hosts))
+    return Operator(operator, whole_matrix(kind, hosts), whole_matrix(kind, map(abs, hosts)))
 
 
 def assert_near(array, expected, dtype, roundings=32, scale=None):

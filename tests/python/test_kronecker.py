@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import scipy.sparse
+import scipy.sparse.linalg
 from hypothesis import given, strategies as st
 
 import fusemat as fm
@@ -30,26 +31,39 @@ each_kind = pytest.mark.parametrize("kind", KINDS)
 @each_kind
 @given(data=st.data())
 def test_products_on_either_side(kind, data):
-    k, whole = data.draw(operators(kind))
+    k, whole, magnitudes = data.draw(operators(kind))
     if data.draw(st.booleans()):
-        k, whole = k.T, whole.T
+        k, whole, magnitudes = k.T, whole.T, magnitudes.T
     assert k.shape == whole.shape
     others = data.draw(shapes(max_dims=3, max_side=3))
     dtypes = [k.dtype.name] * 4 + ["bool", "int16", *FLOATING]
     right = data.draw(arrays(dtypes, (*others[:-1], k.shape[1], *others[-1:])))
     left = data.draw(arrays(dtypes, (*others, k.shape[0])))
-    for x, product, expected in (
-        (right, k @ right.array, whole @ right.host),
-        (left, left.array @ k, left.host @ whole),
+    # Each of up to 4 factors adds up to 4 terms, so an element's error is so many roundings of the
+    # sum of its terms' magnitudes. As many again are for complex products and for the reference.
+    for x, product, expected, sizes in (
+        (right, k @ right.array, whole @ right.host, magnitudes @ abs(wide(right.host))),
+        (left, left.array @ k, left.host @ whole, abs(wide(left.host)) @ magnitudes),
     ):
-        dtype = np.result_type(k.dtype, x.host)  # but the elements of k are rounded as its own
-        assert_near(product, expected, dtype, 32 * np.finfo(k.dtype).eps / np.finfo(dtype).eps)
+        dtype = np.result_type(k.dtype, x.host)
+        assert (product.dtype, product.shape) == (dtype, expected.shape)
+        assert np.all(abs(fm.asnumpy(product) - expected) <= 16 * np.finfo(dtype).eps * sizes)
+
+
+@each_kind
+def test_merged_factors_are_as_precise_as_the_operand(kind):
+    factors = [sample((2, 2), seed=seed) + 3 * np.eye(2, dtype="float32") for seed in range(8)]
+    k, whole, x = kind(*factors), whole_matrix(kind, factors), sample(256, "float64")
+    assert (k @ x.astype("float32")).dtype == np.float32
+    assert_near(k @ x, whole @ x, np.float64)
+    assert_near(x @ k, x @ whole, np.float64)
+    assert_near(k.solve(whole @ x), x, np.float64, 8 * np.linalg.cond(whole))
 
 
 @each_kind
 @given(data=st.data())
 def test_elements_and_their_sums(kind, data):
-    k, whole = data.draw(operators(kind, square=data.draw(st.booleans())))
+    k, whole, _ = data.draw(operators(kind, square=data.draw(st.booleans())))
     assert_near(k.todense(), whole, k.dtype)
     assert_near(k.conj().T.todense(), whole.conj().T, k.dtype)
     scale = np.abs(whole).sum() + 1
@@ -172,6 +186,12 @@ def test_a_total_takes_two_kernels_at_most():
     assert count("kernels", lambda: KroneckerProduct(a, b).sum())[0] <= 2
 
 
+def test_partial_products_of_totals_may_be_out_of_range():
+    large, small = np.full((4, 4), 2.0**100, "float32"), np.full((4, 4), 2.0**-100, "float32")
+    k = KroneckerProduct(scipy.sparse.csr_array(large), large, small, small)
+    assert (float(k.sum()), float(k.trace())) == (256**2, 256)
+
+
 def test_an_operator_far_larger_than_memory():
     k = KroneckerProduct(*[np.array([[1.0, 0], [1, 1]])] * 62)
     assert k.shape == (2**62, 2**62)
@@ -188,6 +208,7 @@ def test_a_vector_too_large_for_memory_is_refused_at_the_call():
     square, tall = KroneckerSum(*[np.eye(32)] * 9), KroneckerProduct(*[np.ones((32, 1))] * 9)
     for call in (
         square.diagonal,
+        lambda: square.diagonal(1),
         square.eigh,
         square.slogdet,
         lambda: tall.sum(1),
@@ -226,6 +247,17 @@ def test_host_data_and_the_functions_of_linalg(device):
     assert repr(KroneckerSum(np.eye(2), tridiagonal(3))) == (
         f"<KroneckerSum of shape (6, 6) and dtype float64 on {device}: dense 2x2, sparse 3x3>"
     )
+
+
+def test_scipys_solvers_take_an_operator():
+    k, b = KroneckerSum(tridiagonal(3, "float64"), tridiagonal(2)), sample(6, "float64")
+    x, _ = scipy.sparse.linalg.cg(k, b, rtol=1e-12)
+    assert_near(k @ x, b, np.float64, roundings=1e4)
+    for dtype in ("float64", "complex128"):
+        factors = [sample((3, 2), dtype), sample((2, 2), dtype)]
+        theirs = scipy.sparse.linalg.aslinearoperator(KroneckerProduct(*factors))
+        y = sample((6, 2), "complex128")
+        np.testing.assert_allclose(theirs.H @ y, np.kron(*factors).conj().T @ y)
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def dominant(host):
 @given(data=st.data())
 def test_solutions(kind, data):
     symmetry = data.draw(st.sampled_from([hermitian, np.asarray]))
-    k, whole = data.draw(operators(kind, True, lambda host: dominant(symmetry(host))))
+    k, whole, _ = data.draw(operators(kind, True, lambda host: dominant(symmetry(host))))
     others = data.draw(shapes(max_dims=2, max_side=3))
     b = data.draw(arrays([k.dtype.name] * 4 + FLOATING, (*others[:-1], len(whole), *others[-1:])))
     solved = np.linalg.inv(whole) @ b.host
@@ -41,19 +41,24 @@ def test_solutions(kind, data):
 @given(data=st.data())
 def test_determinants(kind, data):
     symmetry = data.draw(st.sampled_from([hermitian, np.asarray]))
-    k, whole = data.draw(
+    k, whole, magnitudes = data.draw(
         operators(kind, True, lambda host: symmetry(host + sample(host.shape, host.dtype)))
     )
     sign, logarithm = np.linalg.slogdet(whole)
     result = fm.linalg.slogdet(k)
-    assert_near(result.sign, sign, k.dtype, scale=1, roundings=1e5 if k.dtype.char in "dD" else 4)
-    assert_near(result.logabsdet, logarithm, np.finfo(k.dtype).dtype, roundings=1e4)
+    # A change E in the matrix moves the logarithm by trace(inverse @ E). The work is in double
+    # precision, and its result is rounded once.
+    moved = np.linalg.norm(np.linalg.inv(whole)) * np.linalg.norm(magnitudes) + abs(logarithm)
+    real = np.finfo(k.dtype)
+    moved *= np.finfo(float).eps / real.eps
+    assert_near(result.sign, sign, k.dtype, 16, scale=1 + moved)
+    assert_near(result.logabsdet, logarithm, real.dtype, 16, scale=abs(logarithm) + moved)
 
 
 @each_kind
 @given(data=st.data())
 def test_eigenvalues_belong_to_the_columns_of_a_product(kind, data):
-    k, whole = data.draw(operators(kind, True, hermitian))
+    k, whole, _ = data.draw(operators(kind, True, hermitian))
     values, vectors = fm.linalg.eigh(k)
     assert type(vectors) is KroneckerProduct
     assert_near(fm.linalg.eigvalsh(k), np.linalg.eigvalsh(whole), np.finfo(k.dtype).dtype, 100)
@@ -89,6 +94,34 @@ def test_a_sum_that_cannot_be_solved_accurately_says_so():
     jordan = np.eye(8, k=1) + 0.01 * np.eye(8)
     with pytest.raises(LinAlgError, match="too far from normal"):
         KroneckerSum(*[jordan] * 3).solve(np.ones(512))
+
+
+def test_a_singular_sum_whose_eigenvalues_hide_it_is_refused():
+    with pytest.raises(LinAlgError, match="singular"):
+        KroneckerSum([[3, 9], [-1, -3]], [[0]]).solve([1, 2])
+
+
+def test_a_large_element_hides_no_asymmetry():
+    factor = np.array([[1e8, 0, 0], [0, 1, 5], [0, 0, 2]], "float32")
+    assert_near(KroneckerSum(factor).solve(np.float32([0, 6, 2])), [0, 1, 1], np.float32)
+
+
+@pytest.mark.parametrize(
+    ("kind", "dtype", "exponents", "of_b"),
+    [
+        (KroneckerProduct, "float32", (-80, -80), -100),
+        (KroneckerProduct, "complex64", (100, 100, -100), 0),
+        (KroneckerProduct, "float32", (-135,), -100),
+        (KroneckerProduct, "float64", (-600, -600, 700), 0),
+        (KroneckerSum, "float64", (0, 0), -1030),
+    ],
+)
+def test_a_solution_that_is_in_range_is_found(kind, dtype, exponents, of_b):
+    factor, b = np.array([[3.0, 1], [2, 5]]), np.arange(1.0, 2 ** len(exponents) + 1)
+    k = kind(*(np.ldexp(factor, exponent).astype(dtype) for exponent in exponents))
+    x = fm.asnumpy(k.solve(np.ldexp(b, of_b).astype(dtype))).real.astype(float)
+    expected = np.linalg.solve(whole_matrix(kind, [factor] * len(exponents)), b)
+    np.testing.assert_allclose(np.ldexp(x, sum(exponents) - of_b), expected, atol=1e-5)
 
 
 def test_nan_spreads_through_its_own_right_hand_side():
@@ -132,6 +165,9 @@ def test_a_factor_is_factorised_once(kind):
         x = k.solve(b)
     methods = ": LU", ": Hermitian eigenvalues"
     assert [sum(map(str(text).count, methods)) for text in (first, second)] == [1, 0]
+    with fm.explain() as third:
+        float(k.slogdet().sign)
+    assert sum(map(str(third).count, methods)) == 1
     expected = np.linalg.solve(whole_matrix(kind, [t.toarray()] * 2), np.ones(81))
     assert_near(x, expected, np.float32)
     assert_near(k.solve(np.ones(81)), expected, np.float64, roundings=1000)
@@ -140,6 +176,8 @@ def test_a_factor_is_factorised_once(kind):
 def test_the_determinant_of_an_operator_far_larger_than_memory():
     sign, logarithm = KroneckerProduct([[-2.0]], *[np.diag([-1.0, 1, 1])] * 37).slogdet()
     assert (float(sign), float(logarithm)) == (1, pytest.approx(3**37 * np.log(2)))
+    sign, _ = KroneckerProduct(*[np.diag([1j, 1, 1])] * 39).slogdet()
+    assert complex(sign) == pytest.approx(1j ** (39 * 3**38 % 4))
 
 
 @pytest.mark.parametrize(

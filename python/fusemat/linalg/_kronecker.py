@@ -104,6 +104,17 @@ class Kronecker:
     def __rmatmul__(self, x: _Operand, /) -> Array:
         return _c_kronecker.rmatmul(self._handle, x)
 
+    def matvec(self, x: _Operand) -> Array:
+        """Return self @ x. With this, scipy.sparse.linalg takes an operator for a matrix."""
+        return self @ x
+
+    def rmatvec(self, x: _Operand) -> Array:
+        """Return the conjugate transpose times x, as SciPy's LinearOperator does."""
+        if self.dtype.kind != "c":
+            return self.T @ x
+        x = x if isinstance(x, Array) else asarray(x, device=self.device)
+        return (self.T @ x.conj()).conj()
+
     def sum(self, axis: _Integers | None = None) -> Array:
         """Sum the elements of the whole matrix, or those along an axis."""
         return _c_kronecker.sum(self._handle, axis)

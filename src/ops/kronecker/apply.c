@@ -168,6 +168,7 @@ fm_array *fm_kronecker_apply(fm_algebra *w, const fm_kronecker *k, const fm_arra
         fm_kronecker_check_room(w, k, &shape);
     if (x->view.size == 0 || fm_kronecker_is_empty(k))
         return fm_filled(w, shape, 0, fm_promote(x->view.dtype, k->dtype));
+    k = fm_kronecker_as_precise(w, k, x->view.dtype);
     const void *dense = NULL;
     const void *sparse = NULL;
     FM_LA_DO(w, fm_kronecker_keep(&dense, k->original, FM_KEPT_DENSE_PASSES, make_dense));

@@ -23,22 +23,38 @@ static void add_multiple(fm_algebra *w, fm_array *total, const fm_array *x, int6
     fm_la_update(w, total, FM_OP_ADD, fm_with_integer(w, FM_OP_MULTIPLY, x, count));
 }
 
+/* Whole quarter turns are counted exactly, since the power may be too large for a double. */
+static void add_power(fm_algebra *w, logarithm all, const fm_array *sign,
+                      const fm_array *log_magnitude, int64_t power)
+{
+    const int mark = fm_la_mark(w);
+    const fm_operand quarter = fm_la_number(acos(0));
+    const fm_array *angle = fm_la_unary(w, FM_OP_ANGLE, sign);
+    const fm_array *turns =
+        fm_la_unary(w, FM_OP_ROUND, fm_la_with(w, FM_OP_DIVIDE, angle, quarter));
+    const fm_array *whole = fm_la_with(w, FM_OP_MULTIPLY, turns, quarter);
+    add_multiple(w, all.angle, whole, power % 4);
+    add_multiple(w, all.angle, fm_la_binary(w, FM_OP_SUBTRACT, angle, whole), power);
+    add_multiple(w, all.log_magnitude, log_magnitude, power);
+    FM_LA_DROP(w, mark, NULL);
+}
+
 /* A factor's determinant has the power of the order of all the others. */
 static logarithm of_product(fm_algebra *w, const fm_kronecker *k)
 {
     const logarithm all = constant(w, 0);
     const int mark = fm_la_mark(w);
-    for (const fm_factor *factor = k->factors; factor < k->factors + k->count; factor++) {
-        if (factor->is_identity || !fm_la_is_sound(w))
+    for (int i = 0; i < k->count && fm_la_is_sound(w); i++) {
+        if (!fm_needs_factorising(k, i))
             continue;
-        const int64_t power = k->shape.dims[0] / factor->rows;
-        const bool is_real = fm_kind_of(k->dtype) == FM_KIND_REAL;
-        const fm_array *matrix = fm_factor_dense(w, factor, fm_double_dtype(k->dtype));
+        const fm_array *matrix = fm_factor_dense(w, &k->factors[i], fm_double_dtype(k->dtype));
         fm_array **sign = fm_scope_array(&w->scope);
         fm_array **log_magnitude = fm_scope_array(&w->scope);
         FM_LA_DO(w, fm_slogdet(sign, log_magnitude, matrix));
-        add_multiple(w, all.log_magnitude, *log_magnitude, power);
-        add_multiple(w, all.angle, fm_la_unary(w, FM_OP_ANGLE, *sign), is_real ? power % 2 : power);
+        for (const fm_factor *factor = k->factors; factor < k->factors + k->count; factor++) {
+            if (factor->twin == i)
+                add_power(w, all, *sign, *log_magnitude, k->shape.dims[0] / factor->rows);
+        }
         FM_LA_DROP(w, mark, NULL);
     }
     return all;

@@ -50,19 +50,20 @@ static fm_array *factor_trace(fm_algebra *w, const fm_factor *factor)
     return fm_la_reduce(w, FM_REDUCE_SUM, fm_factor_diagonal(w, factor), 1);
 }
 
-/* For a sum of elements, which a sum of factors has once for each place on the other axes. */
+/* For a sum of elements, which a sum of factors has once for each place on the other axes. The
+ * factors' own are joined in double precision, for its range. */
 static fm_array *join_numbers(fm_algebra *w, const fm_kronecker *k, factor_function *function)
 {
     const int mark = fm_la_mark(w);
     fm_array *joined = NULL;
     for (const fm_factor *factor = k->factors; factor < k->factors + k->count; factor++) {
-        fm_array *own = function(w, factor);
+        fm_array *own = fm_la_as_dtype(w, function(w, factor), fm_double_dtype(k->dtype));
         if (fm_kronecker_is_sum(k))
             own = fm_with_integer(w, FM_OP_MULTIPLY, own, k->shape.dims[0] / factor->rows);
         joined = join(w, k, joined, own);
         FM_LA_DROP(w, mark, joined);
     }
-    return joined;
+    return fm_la_as_dtype(w, joined, k->dtype);
 }
 
 static fm_array *join_vectors(fm_algebra *w, const fm_kronecker *k, factor_function *function,
@@ -171,6 +172,8 @@ fm_status fm_kronecker_diagonal(fm_array **made, const fm_kronecker *k, int64_t 
 {
     fm_algebra w;
     FM_TRY(fm_kronecker_begin(&w, "diagonal", made, k));
+    if (!is_made_of_diagonals(k, offset))
+        fm_kronecker_check_room(&w, k, &(fm_shape){1, {diagonal_length(k, offset)}});
     return fm_la_end(&w, made, diagonal(&w, k, offset));
 }
 

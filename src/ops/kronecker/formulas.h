@@ -5,6 +5,11 @@
 
 #include "ops/linalg/algebra.h"
 
+static inline fm_dtype fm_double_dtype(fm_dtype dtype)
+{
+    return fm_promote(dtype, FM_FLOAT64);
+}
+
 /* An array that has this value throughout. */
 static inline fm_array *fm_filled(fm_algebra *w, fm_shape shape, double value, fm_dtype dtype)
 {

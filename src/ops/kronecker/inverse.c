@@ -26,16 +26,56 @@ static void refuse_singular(fm_algebra *w, const fm_kronecker *k, const char *re
                         fm_shape_text(&k->shape).text, reason);
 }
 
+/* Sets the binary exponent of each factor's greatest element, if together they could take partial
+ * products of the inverses out of range. */
+static void find_exponents(fm_algebra *w, int *exponents, const fm_kronecker *k)
+{
+    const int mark = fm_la_mark(w);
+    const int harmless = (fm_part_dtype(k->dtype) == FM_FLOAT32 ? FLT_MAX_EXP : DBL_MAX_EXP) / 4;
+    int own[FM_MAX_KRONECKER_FACTORS] = {0};
+    int reach = 0;
+    for (int i = 0; i < k->count; i++) {
+        own[i] = own[k->factors[i].twin];
+        if (fm_needs_factorising(k, i)) {
+            const fm_array *matrix = fm_factor_dense(w, &k->factors[i], k->dtype);
+            const double greatest = fm_read_real(w, fm_la_vector_norm(w, matrix, INFINITY, 2));
+            own[i] = isfinite(greatest) && greatest > 0 ? ilogb(greatest) : 0;
+            FM_LA_DROP(w, mark, NULL);
+        }
+        reach += abs(own[i]);
+    }
+    for (int i = 0; i < k->count && reach > harmless; i++)
+        exponents[i] = own[i];
+}
+
+fm_array *fm_times_power_of_two(fm_algebra *w, fm_array *x, int exponent)
+{
+    const int mark = fm_la_mark(w);
+    while (exponent != 0 && x) {
+        const int most =
+            1 - (fm_part_dtype(x->view.dtype) == FM_FLOAT32 ? FLT_MIN_EXP : DBL_MIN_EXP);
+        const int step = exponent > most ? most : exponent < -most ? -most : exponent;
+        x = fm_la_with(w, FM_OP_MULTIPLY, x, fm_la_number(ldexp(1, step)));
+        exponent -= step;
+        FM_LA_DROP(w, mark, x);
+    }
+    return x;
+}
+
 static void invert_product(fm_algebra *w, fm_kronecker_inverse *inverse, const fm_kronecker *k)
 {
     const int mark = fm_la_mark(w);
     fm_factor_arrays inverses = {0};
     if (!fm_kronecker_has_square_factors(k))
         refuse_singular(w, k, "factors that are not square");
+    int exponents[FM_MAX_KRONECKER_FACTORS] = {0};
+    find_exponents(w, exponents, k);
     for (int i = 0; i < k->count && fm_la_is_sound(w); i++) {
+        inverse->exponent -= exponents[i];
         if (!fm_needs_factorising(k, i))
             continue;
-        const fm_array *matrix = fm_factor_dense(w, &k->factors[i], fm_double_dtype(k->dtype));
+        fm_array *matrix = fm_factor_dense(w, &k->factors[i], fm_double_dtype(k->dtype));
+        matrix = fm_times_power_of_two(w, matrix, -exponents[i]);
         fm_factor_arrays_set(w, &inverses, k, i, FM_LA_MAKE(w, fm_inv, matrix));
         if (w->status == FM_ERROR_LINALG)
             refuse_singular(w, k, "a singular factor");
@@ -155,11 +195,10 @@ static void invert_sum(fm_algebra *w, fm_kronecker_inverse *inverse, const fm_kr
     fm_factor_arrays_release(&d.inverses);
 }
 
-static fm_status make(fm_kept **made, const fm_kronecker *k, fm_dtype dtype)
+static fm_status make(fm_kept **made, const fm_kronecker *k)
 {
     fm_algebra w;
     FM_TRY(fm_kronecker_begin(&w, "solve", true, k));
-    w.dtype = dtype;
     fm_kronecker_inverse *inverse = calloc(1, sizeof *inverse);
     if (!inverse)
         return fm_fail_host_memory();
@@ -169,22 +208,10 @@ static fm_status make(fm_kept **made, const fm_kronecker *k, fm_dtype dtype)
     return fm_la_end(&w, NULL, NULL);
 }
 
-static fm_status make_single(fm_kept **made, const fm_kronecker *k)
-{
-    return make(made, k, k->dtype);
-}
-
-static fm_status make_double(fm_kept **made, const fm_kronecker *k)
-{
-    return make(made, k, fm_double_dtype(k->dtype));
-}
-
 const fm_kronecker_inverse *fm_kronecker_invert(fm_algebra *w, const fm_kronecker *k)
 {
     const void *kept = NULL;
-    if (fm_part_dtype(w->dtype) == FM_FLOAT32)
-        FM_LA_DO(w, fm_kronecker_keep(&kept, k, FM_KEPT_SINGLE_INVERSE, make_single));
-    else
-        FM_LA_DO(w, fm_kronecker_keep(&kept, k, FM_KEPT_DOUBLE_INVERSE, make_double));
+    k = fm_kronecker_as_precise(w, k, w->dtype);
+    FM_LA_DO(w, fm_kronecker_keep(&kept, k, FM_KEPT_INVERSE, make));
     return kept;
 }

@@ -195,6 +195,28 @@ fm_status fm_kronecker_transposed(const fm_kronecker **transposed, const fm_kron
     return FM_OK;
 }
 
+static fm_status make_in_double(fm_kept **made, const fm_kronecker *k)
+{
+    fm_kronecker_factor factors[FM_MAX_KRONECKER_FACTORS] = {0};
+    for (int i = 0; i < k->count; i++) {
+        const fm_factor *factor = &k->factors[k->factors[i].twin];
+        factors[fm_kronecker_number(k, i)] = (fm_kronecker_factor){factor->dense, factor->sparse};
+    }
+    fm_kronecker *wide;
+    FM_TRY(allocate(&wide, k));
+    *made = &wide->kept;
+    wide->dtype = fm_double_dtype(k->dtype);
+    return copy_factors(wide, factors);
+}
+
+const fm_kronecker *fm_kronecker_as_precise(fm_algebra *w, const fm_kronecker *k, fm_dtype dtype)
+{
+    const void *precise = k;
+    if (fm_part_dtype(fm_promote(dtype, k->dtype)) != fm_part_dtype(k->dtype))
+        FM_LA_DO(w, fm_kronecker_keep(&precise, k, FM_KEPT_IN_DOUBLE, make_in_double));
+    return fm_la_is_sound(w) ? precise : k;
+}
+
 fm_status fm_kronecker_transpose(fm_kronecker **made, const fm_kronecker *k)
 {
     fm_algebra w;

@@ -10,10 +10,10 @@
 /* What is worked out when it is first needed, and then kept. */
 typedef enum {
     FM_KEPT_TRANSPOSE,
+    FM_KEPT_IN_DOUBLE,
     FM_KEPT_DENSE_PASSES,
     FM_KEPT_SPARSE_PASSES,
-    FM_KEPT_SINGLE_INVERSE,
-    FM_KEPT_DOUBLE_INVERSE,
+    FM_KEPT_INVERSE,
     FM_KEPT_COUNT
 } fm_kept_slot;
 
@@ -62,6 +62,9 @@ fm_status fm_kronecker_keep(const void **kept, const fm_kronecker *k, fm_kept_sl
                             fm_kept_maker *make);
 /* Lends the transpose. */
 fm_status fm_kronecker_transposed(const fm_kronecker **transposed, const fm_kronecker *k);
+/* Lends k, or its copy in double precision if `dtype` has that and k has not. What is worked out
+ * from factors is rounded to their dtype, and would limit the accuracy of a wider operand. */
+const fm_kronecker *fm_kronecker_as_precise(fm_algebra *w, const fm_kronecker *k, fm_dtype dtype);
 /* A product with one factor for each of those of k: that matrix, or for NULL the identity that k
  * has there. The matrices must never change. */
 fm_status fm_kronecker_like(fm_kronecker **made, const fm_kronecker *k, fm_array *const *matrices,

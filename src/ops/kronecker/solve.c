@@ -7,6 +7,8 @@
 
 /* Refinement ends at the backward error of a stable method, in units of the last place. */
 enum { BACKWARD_ROUNDINGS = 8, MOST_REFINEMENTS = 30 };
+/* Below the normal numbers errors are absolute, and the eigenvectors magnify them. */
+static const double UNDERFLOW_ERROR = 4096 * DBL_TRUE_MIN;
 
 typedef struct {
     const fm_kronecker *k;
@@ -20,7 +22,7 @@ static fm_array *apply_inverse(fm_algebra *w, const system_of_equations *s, cons
     const fm_kronecker_inverse *inverse = s->inverse;
     fm_array *x = fm_kronecker_apply(w, inverse->first, b, s->axis);
     if (!x || !inverse->second)
-        return x;
+        return fm_times_power_of_two(w, x, inverse->exponent);
     const bool is_vector = b->view.shape.ndim == 1;
     fm_la_update(w, x, FM_OP_DIVIDE,
                  is_vector ? inverse->values : fm_la_as_column(w, inverse->values));
@@ -36,35 +38,41 @@ static fm_array *greatest_magnitudes(fm_algebra *w, const system_of_equations *s
                       FM_DTYPE_AUTO);
 }
 
-/* A right-hand side with NaN or infinity has nothing to gain. */
+/* A right-hand side with NaN or infinity has nothing to gain. One that is smaller than the rounding
+ * of k @ x says nothing about x: the operator is singular to within rounding. */
 static bool is_solved(fm_algebra *w, const system_of_equations *s, const fm_array *x,
-                      const fm_array *residual, const fm_array *is_finite)
+                      const fm_array *residual, const fm_array *b_sizes)
 {
+    const double norm = s->inverse->norm;
+    const fm_array *rounding = fm_la_with(w, FM_OP_MULTIPLY, greatest_magnitudes(w, s, x),
+                                          fm_la_number(BACKWARD_ROUNDINGS * DBL_EPSILON * norm));
     const fm_array *bound =
-        fm_la_with(w, FM_OP_MULTIPLY, greatest_magnitudes(w, s, x),
-                   fm_la_number(BACKWARD_ROUNDINGS * DBL_EPSILON * s->inverse->norm));
+        fm_la_with(w, FM_OP_ADD, rounding, fm_la_number((1 + norm) * UNDERFLOW_ERROR));
     const fm_array *is_small =
         fm_la_binary(w, FM_OP_LESS_EQUAL, greatest_magnitudes(w, s, residual), bound);
-    is_small = fm_la_binary(w, FM_OP_LOGICAL_AND, is_small, fm_la_unary(w, FM_OP_ISFINITE, bound));
+    is_small = fm_la_binary(w, FM_OP_LOGICAL_AND, is_small,
+                            fm_la_binary(w, FM_OP_LESS_EQUAL, rounding, b_sizes));
+    const fm_array *is_finite = fm_la_unary(w, FM_OP_ISFINITE, b_sizes);
     return !fm_read_any(w, fm_la_binary(w, FM_OP_GREATER, is_finite, is_small));
 }
 
 static fm_array *refined_solution(fm_algebra *w, const system_of_equations *s, const fm_array *b)
 {
-    const fm_array *is_finite = fm_la_unary(w, FM_OP_ISFINITE, greatest_magnitudes(w, s, b));
+    const fm_array *b_sizes = greatest_magnitudes(w, s, b);
     const int mark = fm_la_mark(w);
     fm_array *x = apply_inverse(w, s, b);
     for (int step = 0; step < MOST_REFINEMENTS; step++) {
         FM_LA_DROP(w, mark, x);
         const fm_array *residual =
             fm_la_binary(w, FM_OP_SUBTRACT, b, fm_kronecker_apply(w, s->k, x, s->axis));
-        if (is_solved(w, s, x, residual, is_finite))
+        if (is_solved(w, s, x, residual, b_sizes))
             return x;
         fm_la_update(w, x, FM_OP_ADD, apply_inverse(w, s, residual));
     }
     FM_LA_DO(w, fm_fail(FM_ERROR_LINALG,
-                        "solve: the factors of this sum, of shape %s, are too far from normal for "
-                        "an accurate solution by their eigenvectors; use an iterative method",
+                        "solve: no accurate solution was found for this sum, of shape %s: it is "
+                        "singular to within rounding, the solution overflows, or the factors are "
+                        "too far from normal, which an iterative method allows",
                         fm_shape_text(&s->k->shape).text));
     return NULL;
 }

@@ -54,7 +54,7 @@ static bool is_hermitian_within(fm_algebra *w, const fm_array *matrix, double to
 fm_array *fm_spectrum_input(fm_algebra *w, bool *is_hermitian, const fm_kronecker *k, int number)
 {
     fm_array *matrix = fm_factor_dense(w, &k->factors[number], fm_double_dtype(k->dtype));
-    *is_hermitian = is_hermitian_within(w, matrix, ASYMMETRY_ROUNDINGS * epsilon_of(w->dtype));
+    *is_hermitian = is_hermitian_within(w, matrix, ASYMMETRY_ROUNDINGS * DBL_EPSILON);
     return matrix;
 }
 

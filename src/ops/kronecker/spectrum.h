@@ -20,12 +20,7 @@ static inline bool fm_needs_factorising(const fm_kronecker *k, int number)
     return !k->factors[number].is_identity && k->factors[number].twin == number;
 }
 
-static inline fm_dtype fm_double_dtype(fm_dtype dtype)
-{
-    return fm_promote(dtype, FM_FLOAT64);
-}
-
-/* A dense factor in double precision. *is_hermitian is whether it is so to within rounding. */
+/* A dense factor in double precision. *is_hermitian is whether it is so to within its rounding. */
 fm_array *fm_spectrum_input(fm_algebra *w, bool *is_hermitian, const fm_kronecker *k, int number);
 /* Sets the values of a factor, and its vectors unless their place is NULL, from that matrix. */
 void fm_spectrum_find(fm_algebra *w, fm_factor_arrays *values, fm_factor_arrays *vectors,
