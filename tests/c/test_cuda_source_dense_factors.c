@@ -66,6 +66,7 @@ int main(void)
 {
     find_libraries();
     OK(fm_settings_load());
+    free(fm_settings.cache_folder);
     fm_settings.cache_folder = NULL;
     plans_fit(&TURING);
     plans_fit(&HOPPER);

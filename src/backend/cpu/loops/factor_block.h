@@ -8,7 +8,7 @@ INLINE SIZED(lanes) SIZED(add_scaled)(SIZED(lanes) sum, PART scale, SIZED(lanes)
 {
 #if defined(__FP_FAST_FMA) || defined(__FMA__) || defined(__ARM_FEATURE_FMA)
     SIZED(lanes) result;
-    ONE_VECTOR
+    EACH_LANE
     for (int i = 0; i < BYTES / PART_BYTES; i++)
         result[i] = M(fma)(scale, x[i], sum[i]);
     return result;
@@ -38,19 +38,19 @@ INLINE void SIZED(multiply_block)(const fm_cpu_small_products *p, T *c, const T 
                                   int64_t gap, int rows, int vectors)
 {
     SIZED(lanes) sums[8][2][PARTS];
-    UNROLLED
+    WHOLLY_UNROLLED
     for (int row = 0; row < rows; row++) {
-        UNROLLED
+        WHOLLY_UNROLLED
         for (int i = 0; i < vectors * PARTS; i++)
             sums[row][i / PARTS][i % PARTS] = (SIZED(lanes)){0};
     }
     int64_t terms = p->terms;
     do {
         const SIZED(lanes) x[] = {*(const SIZED(lanes) *)b, *(const SIZED(lanes) *)(b + gap)};
-        UNROLLED
+        WHOLLY_UNROLLED
         for (int row = 0; row < rows; row++) {
             const PART *weight = (const PART *)(a + row * p->row_stride);
-            UNROLLED
+            WHOLLY_UNROLLED
             for (int i = 0; i < vectors * PARTS; i++) {
                 SIZED(lanes) *sum = &sums[row][i / PARTS][i % PARTS];
                 *sum = SIZED(add_scaled)(*sum, weight[i % PARTS], x[i / PARTS]);
@@ -59,7 +59,7 @@ INLINE void SIZED(multiply_block)(const fm_cpu_small_products *p, T *c, const T 
         a += p->term_stride;
         b += p->columns;
     } while (--terms);
-    UNROLLED
+    WHOLLY_UNROLLED
     for (int row = 0; row < rows; row++, c += p->columns) {
         *(SIZED(lanes) *)c = SIZED(join)(sums[row][0]);
         if (vectors > 1)

@@ -3,6 +3,15 @@
  * The columns are covered by the widest vectors that fit, of which the last may overlap the one
  * before. So nothing is padded, and nothing is read or written out of bounds. */
 
+/* What it takes for each compiler to keep a block's sums in vector registers. */
+#ifdef __clang__
+#define WHOLLY_UNROLLED _Pragma("clang loop unroll(full)")
+#define EACH_LANE WHOLLY_UNROLLED
+#else
+#define WHOLLY_UNROLLED UNROLLED
+#define EACH_LANE ONE_VECTOR
+#endif
+
 #ifdef IS_SINGLE
 #define PART float
 #define PART_BYTES 4
@@ -54,6 +63,8 @@ static void NAME(multiply_small)(const fm_cpu_small_products *products)
     by_width[63 - __builtin_clzll((uint64_t)width)](products);
 }
 
+#undef WHOLLY_UNROLLED
+#undef EACH_LANE
 #undef PART
 #undef PART_BYTES
 #undef PARTS
