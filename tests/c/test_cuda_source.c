@@ -273,6 +273,7 @@ int main(void)
     static fm_device *device;
     find_libraries();
     OK(fm_settings_load());
+    free(fm_settings.cache_folder);
     fm_settings.cache_folder = NULL;
     rendering = fm_cpu_backend;
     rendering.prepare = render_and_prepare;

@@ -85,6 +85,7 @@ int main(void)
 {
     find_libraries();
     OK(fm_settings_load());
+    free(fm_settings.cache_folder);
     fm_settings.cache_folder = NULL;
     sorts();
     searches_and_histograms();

@@ -64,6 +64,7 @@ int main(void)
 {
     find_libraries();
     OK(fm_settings_load());
+    free(fm_settings.cache_folder);
     fm_settings.cache_folder = NULL;
     product(FM_FLOAT32, 1000, SHAPE(5000), 1, "LANES = 1,");
     of_two(FM_SPARSE_KRON_PRODUCTS, FM_COMPLEX128, FM_INT64, "ProductCursor");

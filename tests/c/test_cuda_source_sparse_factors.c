@@ -37,6 +37,7 @@ int main(void)
 {
     find_libraries();
     OK(fm_settings_load());
+    free(fm_settings.cache_folder);
     fm_settings.cache_folder = NULL;
     compile(FM_FLOAT32, SHAPE(1, 4096, 4096, 1), 90, "FACTORS = 2, FACTORS_OF_LINES = 1");
     compile(FM_FLOAT64, SHAPE(1, 100000, 100000, 1), 75, "Offset = uint64_t");

@@ -11,8 +11,7 @@
     X(current_device, cuCtxGetDevice, (int *device)) \
     X(load_module, cuModuleLoadDataEx, \
       (void **module, const void *image, unsigned option_count, int *options, void **values)) \
-    X(attribute, cuFuncGetAttribute, (int *value, int attribute, void *function)) \
-    X(set_attribute, cuFuncSetAttribute, (void *function, int attribute, int value))
+    X(attribute, cuFuncGetAttribute, (int *value, int attribute, void *function))
 /* clang-format on */
 
 /* From the driver's interface: attributes of a device and of a function, and options of a load. */
@@ -136,7 +135,7 @@ static fm_status start(const fm_gpu *gpu, user_code *code, const fm_launch_confi
     const int shared_bytes = (int)wanted->shared_bytes;
     if (shared_bytes > code->allowed_shared_bytes) {
         const int error =
-            code->driver.set_attribute(code->function, ALLOWED_SHARED_BYTES, shared_bytes);
+            fm_driver.set_function_attribute(code->function, ALLOWED_SHARED_BYTES, shared_bytes);
         FM_TRY(fm_cuda_check(error, "give the kernel its shared memory"));
         code->allowed_shared_bytes = shared_bytes;
     }
