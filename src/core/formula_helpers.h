@@ -32,6 +32,27 @@ typedef unsigned long long uint64_t;
 #define FM_LN2 0.69314718055994530942
 #define FM_LN10 2.30258509299404568402
 
+/* For sm_90 and later, NVIDIA's assembler joins two minima or maxima of integers into one
+ * instruction, and can lose the negation of an operand as it does (seen in CUDA 13.0). So the
+ * compiler is kept from recognising either: the first for our ops, the second for users' own. */
+#ifdef __CUDACC_RTC__
+template <typename T>
+static __device__ __forceinline__ T fm_opaque(T x)
+{
+    if constexpr (sizeof(T) == 4)
+        asm("" : "+r"(x));
+    else
+        asm("" : "+l"(x));
+    return x;
+}
+#else
+#define fm_opaque(x) (x)
+#endif
+#define FM_CHOOSE(condition, a, b) (fm_opaque((int)(condition)) ? (a) : (b))
+#define FM_LESSER(a, b) FM_CHOOSE((a) < (b), a, b)
+#define FM_GREATER(a, b) FM_CHOOSE((a) > (b), a, b)
+#define FM_NEGATE(a) (fm_opaque(~(U)(a)) + 1)
+
 /* Written so that an unsigned operand draws no warning. */
 #define FM_IS_NEGATIVE(x) ((x) < 1 && (x) != 0)
 #define FM_IS_MINUS_ONE(x) (FM_IS_NEGATIVE(x) && (x) == (T)(-1))
@@ -39,7 +60,7 @@ typedef unsigned long long uint64_t;
 /* As NumPy: division by 0 gives 0, and the lowest value over -1 wraps. */
 #define FM_ROUNDS_UP(a, b) ((a) % (b) != 0 && FM_IS_NEGATIVE(a) != FM_IS_NEGATIVE(b))
 #define FM_FLOOR_DIVIDE(a, b)                                                                      \
-    ((b) == 0 ? (T)0 : FM_IS_MINUS_ONE(b) ? (T)(0 - (U)(a)) : (T)((a) / (b) - FM_ROUNDS_UP(a, b)))
+    ((b) == 0 ? (T)0 : FM_IS_MINUS_ONE(b) ? (T)FM_NEGATE(a) : (T)((a) / (b) - FM_ROUNDS_UP(a, b)))
 #define FM_REMAINDER(a, b)                                                                         \
     ((b) == 0 || FM_IS_MINUS_ONE(b) ? (T)0 : (T)((a) % (b) + (FM_ROUNDS_UP(a, b) ? (b) : 0)))
 

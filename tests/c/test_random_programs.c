@@ -14,6 +14,7 @@ enum { DEFAULT_PROGRAMS = 1000 }; /* each takes several times as long */
 #else
 enum { DEFAULT_PROGRAMS = 3000 };
 #endif
+enum { PROGRAMS_ON_A_GPU = 120 }; /* where each compiles its kernels */
 
 typedef struct {
     uint64_t state;
@@ -229,9 +230,13 @@ static uint64_t run(uint64_t seed, bool is_fused)
 
 int main(int argc, char **argv)
 {
-    const uint64_t programs = argc > 1 ? strtoull(argv[1], NULL, 10) : DEFAULT_PROGRAMS;
     const uint64_t first = argc > 2 ? strtoull(argv[2], NULL, 10) : 0;
     find_libraries();
+    fm_device *device;
+    OK(fm_default_device(&device));
+    const uint64_t usual =
+        strcmp(fm_device_name(device), "cpu") == 0 ? DEFAULT_PROGRAMS : PROGRAMS_ON_A_GPU;
+    const uint64_t programs = argc > 1 ? strtoull(argv[1], NULL, 10) : usual;
     int64_t kernels[2] = {0};
     for (uint64_t seed = first; seed < first + programs; seed++) {
         uint64_t digests[2];

@@ -123,6 +123,27 @@ def test_a_copy_is_taken_before_a_later_upload():
     assert_values(a, [[9, 9]])
 
 
+@pytest.mark.parametrize("dtype", ["int8", "int32", "uint32", "int64"])
+@pytest.mark.parametrize("shape", [(4, 4), (2**19, 4), (3, 2**19)])
+def test_extremes_of_negated_integers(shape, dtype):
+    """NVIDIA's assembler has lost the sign of one operand in three."""
+    a = np.random.default_rng(0).integers(-99, 99, shape).astype(dtype)
+    x = fm.asarray(a)
+
+    def by_choice(xp, x):
+        for _ in range(2):
+            x = xp.where(x[:, :-1] > x[:, 1:], x[:, :-1], x[:, 1:])
+        return x
+
+    for work in (
+        lambda _, x: (-x).max(axis=1),
+        lambda _, x: (x - (x + x)).min(axis=1),
+        lambda xp, x: xp.maximum(xp.maximum(-x[:, 0], -x[:, 1]), -x[:, 2]),
+        lambda xp, x: by_choice(xp, -x),
+    ):
+        assert_values(work(fm, x), work(np, a))
+
+
 def test_long_chains():
     b, c = fm.zeros(10), fm.zeros(10)
     for _ in range(1000):

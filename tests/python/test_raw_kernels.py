@@ -132,6 +132,10 @@ def test_ptx():
     assert_values(x, [0, 5, 7])
     with pytest.raises(TypeError, match="argument 3"):
         untyped(1, 1, (x, 0, 7.0))
+
+
+@pytest.mark.gpu
+def test_bad_ptx_gives_the_log():
     with pytest.raises(RuntimeError, match="unheard"):
         fm.RawKernel(PTX.replace("ret;", "unheard;"), "store").compile()
 

@@ -36,6 +36,12 @@ def test_every_dtype_with_a_map(dtype):
 
 
 @pytest.mark.gpu
+def test_an_extreme_of_negated_integers():
+    host, x = pair((64, 4), "int32")
+    assert_values(fm.ReductionKernel("a > b ? a : b", -(2**31))(-x, 1), (-host).max(1))
+
+
+@pytest.mark.gpu
 @pytest.mark.kernels
 @pytest.mark.parametrize(
     ("shape", "axis"),
