@@ -3,6 +3,8 @@
 import math
 import operator
 import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -48,14 +50,21 @@ def _restored(state: dict[str, Any]) -> Array:
     return asarray(values.reshape(shape, order=order), device=_device_if_present(state["device"]))
 
 
-def restore_array(version: int, state: dict[str, Any]) -> Array:
-    """Return a pickled array: on its own device if that is here, and else on the default one."""
-    if version != _VERSION:
+@contextmanager
+def reading(what: str, version: int, known_version: int) -> Iterator[None]:
+    """Refuse an unknown format, and report a state that does not fit together as damage."""
+    if version != known_version:
         raise pickle.UnpicklingError(
-            f"This array was pickled in format {version!r}, and this version of fusemat reads "
-            f"format {_VERSION}. Upgrade fusemat to load it."
+            f"This {what} was pickled in format {version!r}, and this version of fusemat reads "
+            f"format {known_version}. Upgrade fusemat to load it."
         )
     try:
-        return _restored(state)
+        yield
     except (KeyError, TypeError, ValueError) as error:
-        raise pickle.UnpicklingError(f"The pickled array is damaged: {error!r}") from error
+        raise pickle.UnpicklingError(f"The pickled {what} is damaged: {error!r}") from error
+
+
+def restore_array(version: int, state: dict[str, Any]) -> Array:
+    """Return a pickled array: on its own device if that is here, and else on the default one."""
+    with reading("array", version, _VERSION):
+        return _restored(state)

@@ -4,6 +4,7 @@ import copy
 import functools
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -314,6 +315,14 @@ def test_pickles_and_copies(kind):
         restore(version + 1, state)
     with pytest.raises(pickle.UnpicklingError, match="damaged"):
         restore(version, {**state, "factors": ()})
+
+
+def test_stored_pickles_load():
+    stored = (Path(__file__).parent / "data" / "operators-1.pickle").read_bytes()
+    product, total = pickle.loads(stored)
+    a, b, identity = np.array([[1, 2], [3, 4]]), np.array([[0, 5], [6, 0]]), np.eye(2)
+    assert_values(product.todense(), np.kron(a, b))
+    assert_values(total.todense(), np.kron(identity, a) + np.kron(b, identity))
 
 
 @each_kind

@@ -5,11 +5,11 @@ Pickles name restore_operator, which must keep its name and its module.
 
 from __future__ import annotations
 
-import pickle
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn, SupportsIndex
 
 from fusemat import _c_kronecker
 from fusemat._core import Array, Device, asarray
+from fusemat._pickling import reading
 from fusemat.linalg._results import SlogdetResult
 from fusemat.sparse._matrices import as_sparse, issparse, shared_device, spmatrix, wrap
 from fusemat.sparse._sources import is_scipy
@@ -208,14 +208,7 @@ class KroneckerEighResult(NamedTuple):
 
 def restore_operator(version: int, state: dict[str, Any]) -> Kronecker:
     """Return a pickled operator, on the device to which its factors are restored."""
-    if version != _PICKLE_VERSION:
-        raise pickle.UnpicklingError(
-            f"This operator was pickled in format {version!r}, and this version of fusemat reads "
-            f"format {_PICKLE_VERSION}. Upgrade fusemat to load it."
-        )
-    try:
+    with reading("operator", version, _PICKLE_VERSION):
         made: Kronecker = state["class"].__new__(state["class"])
         Kronecker.__init__(made, *state["factors"])
-    except (KeyError, TypeError, ValueError) as error:
-        raise pickle.UnpicklingError(f"The pickled operator is damaged: {error!r}") from error
     return made

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-import pickle
 from typing import TYPE_CHECKING, Any, TypeGuard, final
 
 import numpy as np
@@ -12,6 +11,7 @@ from numpy.typing import DTypeLike
 from fusemat import _c_sparse
 from fusemat._core import Array, Device, asarray, asnumpy
 from fusemat._operands import device_of
+from fusemat._pickling import reading
 from fusemat.sparse._parts import Parts
 from fusemat.sparse._sources import Sides, from_source, is_scipy, to_sides
 
@@ -326,14 +326,7 @@ def as_sparse(x: Any, device: Device | None, name: str = "csr_matrix") -> spmatr
 
 def restore_matrix(version: int, state: dict[str, Any]) -> spmatrix:
     """Return a pickled matrix, which is checked as any other is."""
-    if version != _PICKLE_VERSION:
-        raise pickle.UnpicklingError(
-            f"This sparse matrix was pickled in format {version!r}, and this version of fusemat "
-            f"reads format {_PICKLE_VERSION}. Upgrade fusemat to load it."
-        )
-    try:
+    with reading("sparse matrix", version, _PICKLE_VERSION):
         rows, columns = state["shape"]
         parts = state["data"], state["indices"], state["indptr"]
         return wrap(_c_sparse.from_compressed(rows, columns, *parts))
-    except (KeyError, TypeError, ValueError) as error:
-        raise pickle.UnpicklingError(f"The pickled sparse matrix is damaged: {error!r}") from error
