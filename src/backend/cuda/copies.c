@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-/* Not yet tuned on a GPU. The first and the last chunk overlap with nothing, so a copy wants
- * several; the largest gives a huge page to each of 16 threads, and bounds the pinned memory. */
+/* The first and the last chunk overlap with nothing, so a copy wants several; the largest gives
+ * a huge page to each of 16 threads, and bounds the pinned memory. */
 enum {
     LEAST_STAGED_BYTES = 4 << 20,
     LEAST_CHUNK_BYTES = 2 << 20,
