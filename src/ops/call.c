@@ -30,8 +30,7 @@ fm_status fm_call_begin_write(fm_call *call, const char *name, fm_array **target
                        "%s: the target, of shape %s, is a read-only broadcast view", name,
                        fm_shape_text(&call->result->view.shape).text);
     if (call->result->buffer->is_read_only)
-        return fm_fail(FM_ERROR_ARGUMENT,
-                       "%s: the target, of shape %s, is read-only", name,
+        return fm_fail(FM_ERROR_ARGUMENT, "%s: the target, of shape %s, is read-only", name,
                        fm_shape_text(&call->result->view.shape).text);
     return FM_OK;
 }
