@@ -27,7 +27,7 @@ typedef enum {
     FM_HISTOGRAM,
 } fm_sorting_variant;
 
-enum { FM_SORTING_OUT, FM_SORTING_X, FM_SORTING_TABLE, FM_SORTING_MAX_OPERANDS = 4 };
+enum { FM_SORTING_OUT, FM_SORTING_X, FM_SORTING_TABLE };
 
 static inline int64_t fm_sorting_size(const fm_step *step, int operand)
 {

@@ -325,6 +325,17 @@ fm_status fm_call_emit(fm_call *call, const fm_instruction *instruction)
     return has_collision ? emit_apart(call, *instruction) : append(call, instruction);
 }
 
+fm_status fm_call_laid_out(fm_call *call, fm_array **made, const fm_array *x, fm_dtype dtype,
+                           const int64_t *guide)
+{
+    fm_view dense;
+    fm_view_dense_like(&dense, &x->view.shape, dtype, guide);
+    *made = fm_input(x);
+    if (x->view.dtype == dtype && fm_steps_as(&x->view, &dense))
+        return FM_OK;
+    return fm_call_new(call, made, &dense);
+}
+
 fm_status fm_call_copy(fm_call *call, fm_array *target, const fm_array *source)
 {
     if (is_same_memory(source, target)) /* as Python's `a[i] += b` ends */

@@ -58,6 +58,10 @@ fm_status fm_call_copy(fm_call *call, fm_array *target, const fm_array *source);
 /* Temporaries with the shape and the order of x: an unwritten one, and a copy. */
 fm_status fm_call_new_like(fm_call *call, fm_array **made, const fm_array *x, fm_dtype dtype);
 fm_status fm_call_copy_of(fm_call *call, fm_array **made, const fm_array *x, fm_dtype dtype);
+/* x itself if it has the dtype and is dense in the order of `guide`, and else an unwritten array
+ * that is. fm_call_copy between the two then does only what is needed. */
+fm_status fm_call_laid_out(fm_call *call, fm_array **made, const fm_array *x, fm_dtype dtype,
+                           const int64_t *guide);
 
 /* Instructions count their uses of arrays that the caller sees as constant. */
 static inline fm_array *fm_input(const fm_array *x)

@@ -7,14 +7,9 @@ static void release(PyObject *capsule)
     fm_sparse_release(PyCapsule_GetPointer(capsule, CAPSULE));
 }
 
-bool is_sparse_capsule(PyObject *object)
-{
-    return PyCapsule_IsValid(object, CAPSULE);
-}
-
 const fm_sparse *to_sparse(const call_scope *call, PyObject *capsule)
 {
-    if (!is_sparse_capsule(capsule))
+    if (!PyCapsule_IsValid(capsule, CAPSULE))
         return REFUSE_NULL(call, PyExc_TypeError, "expected a sparse matrix, not %s",
                            type_name(capsule));
     return PyCapsule_GetPointer(capsule, CAPSULE);

@@ -7,7 +7,6 @@
 #include "fusemat/sparse.h"
 
 /* The matrix of a capsule, which lasts as long as that does. Pass a matrix's `_handle`. */
-bool is_sparse_capsule(PyObject *object);
 const fm_sparse *to_sparse(const call_scope *call, PyObject *capsule);
 /* A capsule for *made, after the call that made it. */
 PyObject *sparse_result(const call_scope *call, fm_status status, fm_sparse *const *made);

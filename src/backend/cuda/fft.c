@@ -82,7 +82,8 @@ static bool outgrows_gpu(const fm_gpu *gpu, const fm_step *step)
     return fm_shape_size(&out->shape) * fm_item_size(out->dtype) > (int64_t)gpu->memory_bytes;
 }
 
-/* On an H100 it saves 2 to 18% of cuFFT's own 2-D plan, and outside these bounds it loses. */
+/* On an H100 it saves 2 to 18% of cuFFT's own 2-D plan. Outside these bounds it gains little, or
+ * loses. */
 bool fm_cuda_turns_fft(int64_t rows, int64_t columns)
 {
     return rows >= 1024 && rows <= 8192 && rows * columns > 1 << 22;

@@ -6,9 +6,9 @@
 #ifndef FM_OPS_KRONECKER_DENSE_FACTORS_H
 #define FM_OPS_KRONECKER_DENSE_FACTORS_H
 
-#include "fusemat.h"
+#include "fusemat/kronecker.h"
 
-enum { FM_MAX_DENSE_FACTORS = 64 };
+enum { FM_MAX_DENSE_FACTORS = FM_MAX_KRONECKER_FACTORS };
 
 typedef struct fm_dense_factors fm_dense_factors;
 

@@ -114,11 +114,9 @@ static fm_status apply(fm_call *call, const fm_sparse_pass *pass, const fm_array
         return fm_call_map(call, &call->result, FM_OP_POSITIVE,
                            (fm_operand[]){fm_scalar_operand(fm_int(0))}, dtype);
 
-    fm_array *input = fm_input(x);
-    if (x->view.dtype != dtype || !fm_steps_as(&x->view, &dense)) {
-        FM_TRY(fm_call_new(call, &input, &dense));
-        FM_TRY(fm_call_copy(call, input, x));
-    }
+    fm_array *input;
+    FM_TRY(fm_call_laid_out(call, &input, x, dtype, x->view.strides));
+    FM_TRY(fm_call_copy(call, input, x));
     /* The stride of an axis of length 1 says nothing. */
     const int64_t inner =
         after * (shape.dims[axis] > 1 ? call->result->view.strides[axis] : dense.strides[axis]);

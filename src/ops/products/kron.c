@@ -4,6 +4,7 @@
 #include "fusemat/products.h"
 #include "ops/map.h"
 #include "ops/scope.h"
+#include "ops/views.h"
 
 #include <stdlib.h>
 
@@ -38,12 +39,6 @@ static int count_long_axes(const fm_array *x)
     return count;
 }
 
-static void add_axis(fm_view *view, int64_t extent, int64_t stride)
-{
-    view->shape.dims[view->shape.ndim] = extent;
-    view->strides[view->shape.ndim++] = stride;
-}
-
 static fm_status multiply_split(fm_call *call, const fm_array *a, const fm_array *b)
 {
     const fm_array *const whole[] = {a, b, call->result};
@@ -57,10 +52,10 @@ static fm_status multiply_split(fm_call *call, const fm_array *a, const fm_array
             const int64_t extent = padded_extent(whole[own], ndim, axis);
             if (extent == 1)
                 continue;
-            add_axis(&views[own], extent, fm_broadcast_stride(&whole[own]->view, ndim, axis));
-            add_axis(&views[1 - own], 1, 0);
-            add_axis(&views[2], extent,
-                     out->strides[axis] * (own == 0 ? padded_extent(b, ndim, axis) : 1));
+            fm_view_append(&views[own], extent, fm_broadcast_stride(&whole[own]->view, ndim, axis));
+            fm_view_append(&views[1 - own], 1, 0);
+            fm_view_append(&views[2], extent,
+                           out->strides[axis] * (own == 0 ? padded_extent(b, ndim, axis) : 1));
         }
     }
     fm_array *split[3];

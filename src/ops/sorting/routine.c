@@ -1,22 +1,10 @@
 #include "ops/sorting/routine.h"
 
-/* *made is x if it suits the routine, and otherwise a new array that does. */
-static fm_status suited(fm_call *call, fm_array **made, const fm_array *x, fm_dtype dtype,
-                        const int64_t *guide)
-{
-    fm_view dense;
-    fm_view_dense_like(&dense, &x->view.shape, dtype, guide);
-    *made = fm_input(x);
-    if (x->view.dtype == dtype && fm_steps_as(&x->view, &dense))
-        return FM_OK;
-    return fm_call_new(call, made, &dense);
-}
-
 fm_status fm_call_sorting_input(fm_call *call, fm_sorting_work *work, const fm_array *x,
                                 fm_dtype dtype, const int64_t *guide)
 {
     fm_array **input = &work->inputs[work->input_count++];
-    FM_TRY(suited(call, input, x, dtype, guide));
+    FM_TRY(fm_call_laid_out(call, input, x, dtype, guide));
     return fm_call_copy(call, *input, x);
 }
 
@@ -30,7 +18,7 @@ fm_status fm_call_sorting(fm_call *call, fm_array *target, const fm_sorting_work
     };
     for (int i = 0; i < work->input_count; i++)
         routine.inputs[i] = work->inputs[i];
-    FM_TRY(suited(call, &routine.output, target, dtype, guide));
+    FM_TRY(fm_call_laid_out(call, &routine.output, target, dtype, guide));
     FM_TRY(fm_call_emit(call, &routine));
     return fm_call_copy(call, target, routine.output);
 }

@@ -11,6 +11,8 @@
 /* A GPU gives each row the threads that suit the mean, so there a piece is a few times that. */
 enum { LONGEST_PIECE = 1024, SHORTEST_GPU_PIECE = 32, MEANS_IN_A_GPU_PIECE = 8 };
 
+static const int64_t row_major[FM_MAX_DIMS];
+
 static int64_t piece_length(const fm_pattern *p)
 {
     if (fm_is_on_cpu(p->indptr))
@@ -55,23 +57,14 @@ static fm_status cut_rows(fm_pattern_memo *memo, const fm_pattern *p)
     return fm_step_end(&r, &memo->array, firsts);
 }
 
-/* *made is x if that is row-major, dense and of the dtype, and otherwise a new array that is. */
-static fm_status suited(fm_call *call, fm_array **made, const fm_array *x, fm_dtype dtype)
-{
-    *made = fm_input(x);
-    if (x->view.dtype == dtype && fm_is_contiguous(x, FM_ROW_MAJOR))
-        return FM_OK;
-    return fm_call_dense(call, made, &x->view.shape, dtype, FM_ROW_MAJOR);
-}
-
 static fm_status multiply_rows(fm_call *call, fm_array *target, const fm_pattern *p,
                                const fm_array *values, const fm_array *x)
 {
     fm_array *own_values;
     fm_array *own_x;
-    FM_TRY(suited(call, &own_values, values, target->view.dtype));
+    FM_TRY(fm_call_laid_out(call, &own_values, values, target->view.dtype, row_major));
     FM_TRY(fm_call_copy(call, own_values, values));
-    FM_TRY(suited(call, &own_x, x, target->view.dtype));
+    FM_TRY(fm_call_laid_out(call, &own_x, x, target->view.dtype, row_major));
     FM_TRY(fm_call_copy(call, own_x, x));
     return fm_call_sparse(call, target, FM_SPARSE_PRODUCT,
                           (const fm_array *[]){p->indptr, p->indices, own_values, own_x});
@@ -109,7 +102,7 @@ static fm_status multiply(fm_call *call, const fm_sparse *a, const fm_array *x)
         FM_TRY(fm_pattern_recall(&pieces, a->pattern, FM_MEMO_PIECES, cut_rows));
     const fm_dtype working = fm_sparse_working_dtype(dtype);
     fm_array *sums;
-    FM_TRY(suited(call, &sums, call->result, working));
+    FM_TRY(fm_call_laid_out(call, &sums, call->result, working, row_major));
     FM_TRY(pieces && pieces->pattern ? multiply_pieces(call, sums, a, pieces, x)
                                      : multiply_rows(call, sums, a->pattern, a->values, x));
     if (working != dtype)

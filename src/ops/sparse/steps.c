@@ -1,6 +1,6 @@
 #include "ops/sparse/steps.h"
 
-#include "core/system_memory.h"
+#include "core/system.h"
 #include "schedule/device.h"
 
 /* Asking the system costs next to nothing beside writing this much. */
@@ -17,8 +17,9 @@ fm_status fm_check_room(const fm_array *like, double bytes)
         return FM_OK;
     /* The memory of queued results only counts once it is written. */
     FM_TRY(fm_flush());
-    if (bytes > (double)fm_available_host_bytes())
-        fm_pool_empty(&fm_array_device(like)->pool);
+    if (bytes <= (double)fm_available_host_bytes())
+        return FM_OK;
+    fm_pool_empty(&fm_array_device(like)->pool);
     const double available = (double)fm_available_host_bytes();
     if (bytes > available)
         return fm_fail(FM_ERROR_MEMORY,

@@ -25,10 +25,8 @@
 #include "backend/cpu/loops/dot.h"
 #endif
 #if defined(IS_REAL) || defined(IS_COMPLEX)
-#include "backend/cpu/loops/sparse_factors.h"
-#endif
-#if defined(IS_REAL) || defined(IS_COMPLEX)
 #include "backend/cpu/loops/factors.h"
+#include "backend/cpu/loops/sparse_factors.h"
 #endif
 
 static void NAME(fill)(void *out, const void *value, int64_t count)
@@ -61,8 +59,6 @@ static const fm_cpu_typed_loops NAME(loops) = {
 #endif
 #if defined(IS_REAL) || defined(IS_COMPLEX)
     .add_factor = NAME(add_factor),
-#endif
-#if defined(IS_REAL) || defined(IS_COMPLEX)
     .multiply_small = NAME(multiply_small),
 #endif
 #ifdef IS_REAL
