@@ -102,6 +102,14 @@ class Library:
         """Its namespace of scipy.sparse's functions."""
         raise NotOfferedError
 
+    def signal(self) -> Any:
+        """Likewise for scipy.signal."""
+        raise NotOfferedError
+
+    def ndimage(self) -> Any:
+        """Likewise for scipy.ndimage."""
+        raise NotOfferedError
+
     def rfft2(self, x: Any) -> Any:
         return self.xp.fft.rfft2(x)
 

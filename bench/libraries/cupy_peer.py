@@ -6,7 +6,7 @@ from typing import Any
 os.environ["CUPY_TF32"] = "0"
 
 import cupy
-from cupyx.scipy import ndimage, sparse, special
+from cupyx.scipy import ndimage, signal, sparse, special
 
 from bench.libraries import Library
 from bench.row import Host
@@ -44,6 +44,12 @@ class Cupy(Library):
 
     def sparse(self) -> Any:
         return sparse
+
+    def signal(self) -> Any:
+        return signal
+
+    def ndimage(self) -> Any:
+        return ndimage
 
     def stable_argsort(self, x: Any) -> Any:
         return cupy.argsort(x)  # it has no other kind

@@ -28,6 +28,16 @@ class Numpy(Library):
 
         return sparse
 
+    def signal(self) -> Any:
+        from scipy import signal
+
+        return signal
+
+    def ndimage(self) -> Any:
+        from scipy import ndimage
+
+        return ndimage
+
     def rfft2(self, x: Any) -> Any:
         from scipy import fft  # slow to import, and unlike NumPy's it has threads
 

@@ -35,6 +35,12 @@ class Fusemat(Library):
     def sparse(self) -> Any:
         return fm.sparse
 
+    def signal(self) -> Any:
+        return fm.signal
+
+    def ndimage(self) -> Any:
+        return fm.ndimage
+
 
 class Cudamat(Fusemat):
     """Holds the transpose of each row-major array, so that it works on the same bytes."""

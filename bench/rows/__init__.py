@@ -2,16 +2,20 @@
 
 from bench.libraries import load
 from bench.rows import (
+    convolution,
     elementwise,
     factorisations,
     factors,
+    filters,
     kronecker,
+    ndimage,
     networks,
     plain,
     products,
     reductions,
     routines,
     sparse,
+    spectra,
 )
 
 FAMILIES = (
@@ -25,6 +29,10 @@ FAMILIES = (
     kronecker,
     factors,
     sparse,
+    convolution,
+    filters,
+    spectra,
+    ndimage,
 )
 ROWS = {row.name: row for family in FAMILIES for row in family.ROWS}
 

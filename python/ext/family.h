@@ -14,6 +14,7 @@ typedef struct {
 
 extern const family indexing_family, manipulation_family, sorting_family, statistics_family,
     linalg_family, products_family, fft_family, exchange_family, kernels_family, random_family,
-    sparse_family, kronecker_family;
+    sparse_family, kronecker_family, convolution_family, filters_family, spectra_family,
+    ndimage_family;
 
 #endif

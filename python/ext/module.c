@@ -53,9 +53,10 @@ static bool add_methods(PyMethodDef *methods)
 static bool make_family_modules(void)
 {
     static const family *const families[] = {
-        &indexing_family, &manipulation_family, &sorting_family, &statistics_family,
-        &linalg_family,   &products_family,     &fft_family,     &exchange_family,
-        &kernels_family,  &random_family,       &sparse_family,  &kronecker_family};
+        &indexing_family,    &manipulation_family, &sorting_family, &statistics_family,
+        &linalg_family,      &products_family,     &fft_family,     &exchange_family,
+        &kernels_family,     &random_family,       &sparse_family,  &kronecker_family,
+        &convolution_family, &filters_family,      &spectra_family, &ndimage_family};
     for (size_t i = 0; i < Py_ARRAY_LENGTH(families); i++) {
         const family *f = families[i];
         PyObject *module = PyImport_AddModule(f->module); /* borrowed from sys.modules */

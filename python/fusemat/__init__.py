@@ -17,7 +17,18 @@ from numpy import (
     set_printoptions as set_printoptions,
 )
 
-from fusemat import _core, _dispatch, _libraries, _printing, fft, linalg, random, sparse
+from fusemat import (
+    _core,
+    _dispatch,
+    _libraries,
+    _printing,
+    fft,
+    linalg,
+    ndimage,
+    random,
+    signal,
+    sparse,
+)
 from fusemat._axes import *
 from fusemat._core import (
     Array as Array,

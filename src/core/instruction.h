@@ -6,6 +6,7 @@
 #define FM_CORE_INSTRUCTION_H
 
 #include "core/array.h"
+#include "core/step.h"
 
 enum { FM_MAX_INPUTS = 4 };
 
@@ -29,13 +30,17 @@ typedef enum {
     FM_DO_SCAN,
     FM_DO_SEGMENTS,
     /* Routines: they take whole arrays of any shapes, and no scalars. The family's header in
-     * backend/ says what `op` and `axes` mean, and which layouts it takes. */
+     * backend/ says what `op`, `axes` and `settings` mean, and which layouts it takes. */
     FM_DO_SORTING,
     FM_DO_SELECTION,
     FM_DO_FFT,
     FM_DO_SPARSE,
     FM_DO_DENSE_FACTORS,
     FM_DO_SPARSE_FACTORS,
+    FM_DO_CONVOLUTION,
+    FM_DO_POLYPHASE,
+    FM_DO_RECURRENCE,
+    FM_DO_IMAGE_FILTER,
 } fm_instruction_kind;
 
 /* All of an instruction that a plan depends on, but for its operands. It goes into a key as it is,
@@ -54,7 +59,10 @@ typedef struct {
     const char *name; /* for explanations */
     fm_array *output;
     fm_array *inputs[FM_MAX_INPUTS]; /* NULL for a scalar */
-    fm_value scalars[FM_MAX_INPUTS]; /* in the operand's dtype */
+    union {
+        int64_t settings[FM_MAX_SETTINGS]; /* of a routine; a plan depends on them */
+        fm_value scalars[FM_MAX_INPUTS];   /* in the operand's dtype */
+    };
 } fm_instruction;
 
 static inline bool fm_is_fusible(fm_form form)

@@ -15,6 +15,7 @@ enum {
     FM_MAX_STEP_SCALARS = 64,
     FM_MAX_STEP_REDUCTIONS = 8,
     FM_MAX_ALIGNMENT = 16,
+    FM_MAX_SETTINGS = 8,
     /* A step with spreads keeps what it reduces on chip: for each result, at most so many elements,
      * or fewer where they seem not to be neighbours in memory. */
     FM_MAX_ROW_ON_CHIP = 16384,
@@ -54,6 +55,10 @@ typedef enum {
     FM_STEP_SPARSE,
     FM_STEP_DENSE_FACTORS,
     FM_STEP_SPARSE_FACTORS,
+    FM_STEP_CONVOLUTION,
+    FM_STEP_POLYPHASE,
+    FM_STEP_RECURRENCE,
+    FM_STEP_IMAGE_FILTER,
     FM_STEP_KIND_COUNT
 } fm_step_kind;
 
@@ -119,10 +124,11 @@ typedef struct {
     fm_step_operand *operands;
     int first_address; /* operand i is at addresses[first_address + i] of the bindings */
     int node_count, stage_count;
-    fm_node *nodes;    /* stores come last */
-    int alpha, beta;   /* a product's scalars in the bindings */
-    fm_op op;          /* of a scan, or of segments */
-    int variant, axes; /* a routine's `op` and `axes`, from its instruction */
+    fm_node *nodes;                    /* stores come last */
+    int alpha, beta;                   /* a product's scalars in the bindings */
+    fm_op op;                          /* of a scan, or of segments */
+    int variant, axes;                 /* a routine's `op` and `axes`, from its instruction */
+    int64_t settings[FM_MAX_SETTINGS]; /* likewise */
 
     void *kernel, *routine;  /* set by the back end's `prepare` */
     int64_t workspace_bytes; /* likewise */

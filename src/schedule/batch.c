@@ -158,6 +158,14 @@ static void describe_op(fm_batch *batch, int number, uint64_t walk)
     memcpy(&batch->key[1 + 2 * number], &op, sizeof op);
 }
 
+static void describe_settings(fm_batch *batch, const fm_instruction *instruction)
+{
+    if (!fm_is_routine(instruction->form))
+        return;
+    memcpy(&batch->key[batch->key_words], instruction->settings, sizeof instruction->settings);
+    batch->key_words += FM_MAX_SETTINGS;
+}
+
 /* The planner moves a buffer's memory only if nobody sees it, or by way of a view that fills it. So
  * shared memory is described as seen, and as one byte larger than it is. */
 static uint64_t buffer_word(const fm_batch_buffer *entry)
@@ -179,6 +187,8 @@ void fm_batch_describe(fm_batch *batch)
     const uint64_t walk = fm_new_walk();
     batch->buffer_count = batch->view_count = 0;
     batch->key_words = 1 + 2 * batch->count;
+    for (int i = 0; i < batch->count; i++)
+        describe_settings(batch, &batch->instructions[i]);
     for (int i = 0; i < batch->count; i++)
         describe_op(batch, i, walk);
 

@@ -11,8 +11,8 @@ enum {
     FM_MAX_GROUP_OPS = 64,
     FM_MAX_BATCH_VIEWS = FM_MAX_BATCH * (1 + FM_MAX_INPUTS),
     /* Each view may have a buffer of its own, or overlap all the others. */
-    FM_MAX_KEY_WORDS =
-        1 + 2 * FM_MAX_BATCH + FM_MAX_BATCH_VIEWS * (3 + 2 * FM_MAX_DIMS + FM_MAX_BATCH_VIEWS / 64),
+    FM_MAX_KEY_WORDS = 1 + (2 + FM_MAX_SETTINGS) * FM_MAX_BATCH +
+                       FM_MAX_BATCH_VIEWS * (3 + 2 * FM_MAX_DIMS + FM_MAX_BATCH_VIEWS / 64),
 };
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* The key of a batch: all that its plan may depend on, and the planner's only input. So a cached
  * plan cannot be wrong for a batch with the same key. It holds no address and no scalar.
  *
- * It is a run of 64-bit words: a header, the ops, the views, the buffers. batch.c writes it and
- * program.c reads it. */
+ * It is a run of 64-bit words: a header, the ops, the settings of those that are routines, the
+ * views, the buffers. batch.c writes it and program.c reads it. */
 #ifndef FM_SCHEDULE_KEY_H
 #define FM_SCHEDULE_KEY_H
 

@@ -228,6 +228,10 @@ static void lower_call(lowering *l, int number)
         [FM_DO_SPARSE] = FM_STEP_SPARSE,
         [FM_DO_DENSE_FACTORS] = FM_STEP_DENSE_FACTORS,
         [FM_DO_SPARSE_FACTORS] = FM_STEP_SPARSE_FACTORS,
+        [FM_DO_CONVOLUTION] = FM_STEP_CONVOLUTION,
+        [FM_DO_POLYPHASE] = FM_STEP_POLYPHASE,
+        [FM_DO_RECURRENCE] = FM_STEP_RECURRENCE,
+        [FM_DO_IMAGE_FILTER] = FM_STEP_IMAGE_FILTER,
     };
     const fm_task *task = &l->program->tasks[number];
     const fm_access *accesses = l->grouping->accesses[number];
@@ -235,6 +239,8 @@ static void lower_call(lowering *l, int number)
     l->step->op = task->form.op;
     l->step->variant = task->form.op;
     l->step->axes = task->form.axes;
+    if (task->settings)
+        memcpy(l->step->settings, task->settings, sizeof l->step->settings);
     l->step->alpha = fm_scalar_slot(task->op_number, 2);
     l->step->beta = fm_scalar_slot(task->op_number, 3);
     add_operand(l, &accesses[FM_OUTPUT_ACCESS], task);

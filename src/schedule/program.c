@@ -59,6 +59,12 @@ fm_status fm_program_read(fm_program *program, const uint64_t *key)
 
     for (; program->task_count < header.op_count; program->task_count++, key += 2)
         program->tasks[program->task_count] = read_task(key, program->task_count);
+    for (fm_task *task = program->tasks; task < program->tasks + program->task_count; task++) {
+        if (fm_is_routine(task->form)) {
+            task->settings = key;
+            key += FM_MAX_SETTINGS;
+        }
+    }
     while (program->view_count < header.view_count)
         key = read_view(program, key);
     for (; program->buffer_count < header.buffer_count; key++) {

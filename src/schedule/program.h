@@ -35,10 +35,11 @@ typedef struct {
     fm_form form;
     int op_number; /* in the batch: it gives the slots of its scalars, and its name */
     int output, inputs[FM_MAX_INPUTS];
-    int folded_ops;     /* how many others a product has taken in */
-    int alpha_scalings; /* how many scalars its alpha has */
-    bool has_unit_beta; /* the planner has made its beta 1 */
-    bool hands_over;    /* it copies an array that dies, which costs nothing if it stays alone */
+    const uint64_t *settings; /* of a routine, in the key */
+    int folded_ops;           /* how many others a product has taken in */
+    int alpha_scalings;       /* how many scalars its alpha has */
+    bool has_unit_beta;       /* the planner has made its beta 1 */
+    bool hands_over; /* it copies an array that dies, which costs nothing if it stays alone */
     bool is_dropped;
 } fm_task;
 

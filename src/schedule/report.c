@@ -25,6 +25,10 @@ static const char *const kinds[] = {
     [FM_STEP_SPARSE] = "sparse",
     [FM_STEP_DENSE_FACTORS] = "dense factors",
     [FM_STEP_SPARSE_FACTORS] = "sparse factors",
+    [FM_STEP_CONVOLUTION] = "convolution",
+    [FM_STEP_POLYPHASE] = "polyphase filter",
+    [FM_STEP_RECURRENCE] = "recursive filter",
+    [FM_STEP_IMAGE_FILTER] = "image filter",
 };
 
 static int count_nodes(const fm_step *step, fm_node_kind kind)

@@ -8,7 +8,9 @@ import cudamat as cm
 import fusemat as fm
 
 
-@pytest.mark.parametrize("module", [fm, fm.fft, fm.linalg, fm.random, fm.sparse, cm, cm.learn])
+@pytest.mark.parametrize(
+    "module", [fm, fm.fft, fm.linalg, fm.ndimage, fm.random, fm.signal, fm.sparse, cm, cm.learn]
+)
 def test_functions_pickle_by_name(module):
     for function in filter(callable, (getattr(module, name) for name in module.__all__)):
         assert pickle.loads(pickle.dumps(function)) is function

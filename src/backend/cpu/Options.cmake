@@ -1,5 +1,8 @@
 # The loops are compiled once for each instruction set, and loops.c picks one at run time.
-set(cpu_loops backend/cpu/loops_baseline.c backend/cpu/loops_avx2.c backend/cpu/loops_avx512.c)
+foreach(set baseline avx2 avx512)
+  set(${set}_loops backend/cpu/loops_${set}.c backend/cpu/filter_loops/${set}.c)
+  list(APPEND cpu_loops ${${set}_loops})
+endforeach()
 
 # Nothing reads the floating-point flags, so a loop may compute both sides of a selection.
 set_property(SOURCE ${cpu_loops} APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
@@ -11,7 +14,7 @@ endif()
 include(CheckSymbolExists)
 check_symbol_exists(__x86_64__ "" FUSEMAT_X86_64)
 if(FUSEMAT_X86_64)
-  set_property(SOURCE backend/cpu/loops_avx2.c APPEND PROPERTY COMPILE_OPTIONS -mavx2 -mfma)
-  set_property(SOURCE backend/cpu/loops_avx512.c APPEND PROPERTY COMPILE_OPTIONS
+  set_property(SOURCE ${avx2_loops} APPEND PROPERTY COMPILE_OPTIONS -mavx2 -mfma)
+  set_property(SOURCE ${avx512_loops} APPEND PROPERTY COMPILE_OPTIONS
                -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mprefer-vector-width=512)
 endif()

@@ -88,32 +88,25 @@ static fm_status require(void *context, fm_need need)
 
 static const fm_cpu_runner *runner_of(const fm_step *step)
 {
-    switch (step->kind) {
-    case FM_STEP_PRODUCT:
-        return &fm_cpu_product_runner;
-    case FM_STEP_SCATTER:
-        return &fm_cpu_scatter_runner;
-    case FM_STEP_CORRELATE:
-        return &fm_cpu_correlate_runner;
-    case FM_STEP_SCAN:
-        return &fm_cpu_scan_runner;
-    case FM_STEP_SEGMENTS:
-        return &fm_cpu_segments_runner;
-    case FM_STEP_SORTING:
-        return &fm_cpu_sorting_runner;
-    case FM_STEP_SELECTION:
-        return &fm_cpu_selection_runner;
-    case FM_STEP_FFT:
-        return &fm_cpu_fft_runner;
-    case FM_STEP_SPARSE:
-        return &fm_cpu_sparse_runner;
-    case FM_STEP_DENSE_FACTORS:
-        return &fm_cpu_dense_factors_runner;
-    case FM_STEP_SPARSE_FACTORS:
-        return &fm_cpu_sparse_factors_runner;
-    default:
-        break;
-    }
+    static const fm_cpu_runner *const runners[FM_STEP_KIND_COUNT] = {
+        [FM_STEP_PRODUCT] = &fm_cpu_product_runner,
+        [FM_STEP_SCATTER] = &fm_cpu_scatter_runner,
+        [FM_STEP_CORRELATE] = &fm_cpu_correlate_runner,
+        [FM_STEP_SCAN] = &fm_cpu_scan_runner,
+        [FM_STEP_SEGMENTS] = &fm_cpu_segments_runner,
+        [FM_STEP_SORTING] = &fm_cpu_sorting_runner,
+        [FM_STEP_SELECTION] = &fm_cpu_selection_runner,
+        [FM_STEP_FFT] = &fm_cpu_fft_runner,
+        [FM_STEP_SPARSE] = &fm_cpu_sparse_runner,
+        [FM_STEP_DENSE_FACTORS] = &fm_cpu_dense_factors_runner,
+        [FM_STEP_SPARSE_FACTORS] = &fm_cpu_sparse_factors_runner,
+        [FM_STEP_CONVOLUTION] = &fm_cpu_convolution_runner,
+        [FM_STEP_POLYPHASE] = &fm_cpu_polyphase_runner,
+        [FM_STEP_RECURRENCE] = &fm_cpu_recurrence_runner,
+        [FM_STEP_IMAGE_FILTER] = &fm_cpu_image_filter_runner,
+    };
+    if (step->kind != FM_STEP_FUSED)
+        return runners[step->kind];
     for (int i = step->node_count - 1; i >= 0; i--) {
         if (step->nodes[i].stage == FM_STAGE_RESULT)
             return &fm_cpu_reduction_runner;

@@ -120,6 +120,18 @@ bool fm_cpu_switch_loops(const fm_cpu_loop_set *set);
 
 extern const fm_cpu_loop_set *fm_cpu_loops;
 
+/* Declares a table that filter_loops/ defines for each set, and points to the chosen set's. */
+#define FM_CPU_DECLARE_IN_SETS(type, name)                                                         \
+    extern const type name##_baseline, name##_avx2, name##_avx512
+#ifdef __x86_64__
+#define FM_CPU_CHOSEN(name)                                                                        \
+    (fm_cpu_loops == &fm_cpu_avx512_loops ? &name##_avx512                                         \
+     : fm_cpu_loops == &fm_cpu_avx2_loops ? &name##_avx2                                           \
+                                          : &name##_baseline)
+#else
+#define FM_CPU_CHOSEN(name) (&name##_baseline)
+#endif
+
 /* libmvec's function for an op, in float32 and in float64, or NULL. */
 typedef void fm_cpu_vector_function(void);
 extern fm_cpu_vector_function *fm_cpu_libmvec[2][FM_OP_TOTAL];

@@ -24,5 +24,9 @@ extern const fm_cpu_runner fm_cpu_fft_runner;
 extern const fm_cpu_runner fm_cpu_sparse_runner;
 extern const fm_cpu_runner fm_cpu_dense_factors_runner;
 extern const fm_cpu_runner fm_cpu_sparse_factors_runner;
+extern const fm_cpu_runner fm_cpu_convolution_runner;
+extern const fm_cpu_runner fm_cpu_polyphase_runner;
+extern const fm_cpu_runner fm_cpu_recurrence_runner;
+extern const fm_cpu_runner fm_cpu_image_filter_runner;
 
 #endif

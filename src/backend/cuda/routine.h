@@ -13,7 +13,8 @@ typedef struct {
 } fm_cuda_routine;
 
 extern const fm_cuda_routine fm_cuda_sorting, fm_cuda_fft, fm_cuda_sparse, fm_cuda_dense_factors,
-    fm_cuda_sparse_factors;
+    fm_cuda_sparse_factors, fm_cuda_convolution, fm_cuda_polyphase, fm_cuda_recurrence,
+    fm_cuda_image_filter;
 
 /* NULL for a step of any other kind. */
 static inline const fm_cuda_routine *fm_cuda_routine_of(const fm_step *step)
@@ -24,6 +25,10 @@ static inline const fm_cuda_routine *fm_cuda_routine_of(const fm_step *step)
         [FM_STEP_SPARSE] = &fm_cuda_sparse,
         [FM_STEP_DENSE_FACTORS] = &fm_cuda_dense_factors,
         [FM_STEP_SPARSE_FACTORS] = &fm_cuda_sparse_factors,
+        [FM_STEP_CONVOLUTION] = &fm_cuda_convolution,
+        [FM_STEP_POLYPHASE] = &fm_cuda_polyphase,
+        [FM_STEP_RECURRENCE] = &fm_cuda_recurrence,
+        [FM_STEP_IMAGE_FILTER] = &fm_cuda_image_filter,
     };
     return routines[step->kind];
 }
