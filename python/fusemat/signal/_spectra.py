@@ -1,1 +1,5 @@
-__all__: list[str] = []
+"""Windows, spectral estimates and detection."""
+
+from fusemat.signal._windows import get_window
+
+__all__ = ["get_window"]

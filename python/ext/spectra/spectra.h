@@ -1,0 +1,13 @@
+/* The bindings of fusemat/spectra.h. They follow the parameters of their rows in interface.def. */
+#ifndef EXT_SPECTRA_H
+#define EXT_SPECTRA_H
+
+#include "array/array.h"
+#include "fusemat/spectra.h"
+
+/* From what fusemat.signal._windows.window_spec returns. It lasts until the call ends. */
+bool to_window_spec(fm_window_spec *window, call_scope *call, PyObject *object);
+
+PyObject *spectra_window(call_scope *call, PyObject *const *arg);
+
+#endif

@@ -1,0 +1,38 @@
+#include "ops/spectra/steps.h"
+
+fm_status fm_recipe_begin_new(fm_recipe *r, const char *name, fm_array **made)
+{
+    fm_call call;
+    fm_scope_begin(&r->scope, name);
+    r->status = FM_OK;
+    return fm_call_begin_new(&call, name, made);
+}
+
+fm_status fm_recipe_end_new(fm_recipe *r, fm_array **made, fm_operand result)
+{
+    return fm_scope_end(&r->scope,
+                        r->status == FM_OK ? fm_slice(made, result.array, NULL, 0) : r->status);
+}
+
+fm_operand fm_recipe_keep_only(fm_recipe *r, int mark, fm_operand kept, fm_operand also)
+{
+    const int end = r->scope.count;
+    r->scope.count = mark;
+    for (int i = mark; i < end; i++) {
+        if (r->scope.arrays[i] == kept.array || r->scope.arrays[i] == also.array)
+            r->scope.arrays[r->scope.count++] = r->scope.arrays[i];
+        else
+            fm_release(r->scope.arrays[i]);
+    }
+    return kept;
+}
+
+fm_operand fm_recipe_ramp(fm_recipe *r, int64_t count, double first, fm_device *device)
+{
+    return FM_MAKE(r, fm_arange, count, fm_real(first), fm_real(1), FM_FLOAT64, device);
+}
+
+fm_operand fm_recipe_along(fm_recipe *r, fm_operand vector, int axis, int ndim)
+{
+    return FM_MAKE(r, fm_with_trailing_axes, vector.array, ndim - 1 - axis);
+}

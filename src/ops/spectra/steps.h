@@ -1,0 +1,22 @@
+/* Steps of recipes that the functions of fusemat/spectra.h share. */
+#ifndef FM_OPS_SPECTRA_STEPS_H
+#define FM_OPS_SPECTRA_STEPS_H
+
+#include "fusemat/spectra.h"
+#include "ops/statistics/recipe.h"
+
+/* Begin and end a recipe that takes `made`. If the first fails there is nothing to end. */
+fm_status fm_recipe_begin_new(fm_recipe *r, const char *name, fm_array **made);
+fm_status fm_recipe_end_new(fm_recipe *r, fm_array **made, fm_operand result);
+
+/* Releases all that was made since the scope's count was `mark`, but for two operands, and returns
+ * the first. A loop needs this. So does a large temporary, which would be stored if the queue were
+ * submitted while it is held. */
+fm_operand fm_recipe_keep_only(fm_recipe *r, int mark, fm_operand kept, fm_operand also);
+
+/* first, first + 1 and so on, in float64. */
+fm_operand fm_recipe_ramp(fm_recipe *r, int64_t count, double first, fm_device *device);
+/* A view of a vector that is broadcast along all but `axis` of `ndim` axes. */
+fm_operand fm_recipe_along(fm_recipe *r, fm_operand vector, int axis, int ndim);
+
+#endif
