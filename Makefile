@@ -19,7 +19,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 C_FOLDERS := include src python/ext tests/c examples
 C_FILES := $(shell find $(C_FOLDERS) -name '*.c')
 HEADERS := $(shell find $(C_FOLDERS) -name '*.h')
-FORMATTED := $(C_FILES) $(HEADERS) $(shell find src -name '*.cu' -o -name '*.cuh')
+FORMATTED := $(C_FILES) $(HEADERS) $(shell find src bench -name '*.cu' -o -name '*.cuh')
 
 .PHONY: test demo test-c test-sanitized test-python lint lint-c lint-python tidy format clean \
     sanitized package

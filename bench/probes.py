@@ -19,6 +19,7 @@ import rbm
 from bench import empty_kernel
 from bench.libraries import OURS, default_gpu, load
 from bench.measure import BATCHES, measure, microseconds
+from bench.radar_by_hand import radar_by_hand
 from bench.row import signed
 from bench.rows import ROWS
 from training import BATCH, batch_starts, random_weights
@@ -146,4 +147,5 @@ PROBES: dict[str, Callable[[], Figures]] = {
     "early-exit": early_exit,
     "long-sums": long_sums,
     "memory": memory,
+    "radar-by-hand": radar_by_hand,
 }

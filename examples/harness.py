@@ -1,9 +1,10 @@
-"""What the examples need: counts on the command line, and a clock."""
+"""What the examples need: counts and paths on the command line, and a clock."""
 
 import argparse
 import statistics
 import timeit
 from collections.abc import Callable
+from pathlib import Path
 
 RUNS = 5
 
@@ -12,6 +13,13 @@ def positive_count(text: str) -> int:
     if not text.isdecimal() or int(text) == 0:
         raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
     return int(text)
+
+
+def picture_path(text: str) -> Path:
+    path = Path(text)
+    if path.is_dir() or not path.parent.is_dir():
+        raise argparse.ArgumentTypeError(f"{path} is not a file in a folder that exists")
+    return path
 
 
 def wall_seconds(work: Callable[[], object]) -> float:

@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image
 
 import fusemat as fm
-from harness import positive_count, wall_seconds
+from harness import picture_path, positive_count, wall_seconds
 
 TOLERANCE = 1e-9  # of the residual, relative to f
 STEPS_BETWEEN_CHECKS = 16
@@ -83,14 +83,12 @@ def main() -> None:
     )
     parser.add_argument(
         "--picture",
-        type=Path,
+        type=picture_path,
         default="poisson.png",
         metavar="FILE.png",
         help="where to draw the solution and its error (default: %(default)s)",
     )
     options = parser.parse_args()
-    if options.picture.is_dir() or not options.picture.parent.is_dir():
-        parser.error(f"--picture: {options.picture} is not a file in a folder that exists")
 
     points = options.points
     exact, f = known_solution(points)

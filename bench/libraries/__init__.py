@@ -110,6 +110,10 @@ class Library:
         """Likewise for scipy.ndimage."""
         raise NotOfferedError
 
+    def fft(self) -> Any:
+        """Likewise for numpy.fft."""
+        return self.xp.fft
+
     def rfft2(self, x: Any) -> Any:
         return self.xp.fft.rfft2(x)
 

@@ -38,6 +38,11 @@ class Numpy(Library):
 
         return ndimage
 
+    def fft(self) -> Any:
+        from scipy import fft
+
+        return fft
+
     def rfft2(self, x: Any) -> Any:
         from scipy import fft  # slow to import, and unlike NumPy's it has threads
 

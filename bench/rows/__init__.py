@@ -12,6 +12,7 @@ from bench.rows import (
     networks,
     plain,
     products,
+    radar,
     reductions,
     routines,
     sparse,
@@ -33,6 +34,7 @@ FAMILIES = (
     filters,
     spectra,
     ndimage,
+    radar,
 )
 ROWS = {row.name: row for family in FAMILIES for row in family.ROWS}
 

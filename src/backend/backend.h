@@ -38,6 +38,10 @@ typedef struct {
     /* Optional. Whether a real matrix is transformed sooner by rows and then by columns, with the
      * second pass writing each column contiguously. */
     bool (*turns_fft)(int64_t rows, int64_t columns);
+    /* 0 if such lines do not suit a pipeline. Else how many to work on side by side, given that
+     * `interleaved` of them alternate in memory. */
+    int (*lines_abreast)(void *context, fm_fft_kind kind, fm_dtype precision, int64_t points,
+                         int64_t interleaved);
     /* Sets each step's `kernel` or `routine`, and its `workspace_bytes`. Whether or not it
      * succeeds, `discard` is called later for each step in which either is not NULL. */
     fm_status (*prepare)(void *context, fm_step *steps, int count);

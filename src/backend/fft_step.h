@@ -3,20 +3,12 @@
  * The operands are out and x, of one precision. Both have an fm_fft_layout, and out is dense with
  * its axes in the order of x, or the other way where the back end `turns_fft`. In a real transform
  * the last axis of the layout is the halved one, and has a stride of 1. Both start where a complex
- * element could, and real input is dense or has even strides otherwise. */
+ * element could, and real input is dense or has even strides otherwise. The x of a real
+ * inverse is a dense temporary, which it overwrites. */
 #ifndef FM_BACKEND_FFT_STEP_H
 #define FM_BACKEND_FFT_STEP_H
 
 #include "core/step.h"
-
-typedef enum {
-    FM_COMPLEX_FORWARD,
-    FM_COMPLEX_INVERSE,
-    FM_REAL_FORWARD,
-    /* Its x is a dense temporary, which it overwrites. Like NumPy, it ignores the part of x that is
-     * not Hermitian. */
-    FM_REAL_INVERSE,
-} fm_fft_kind;
 
 enum { FM_FFT_OUT, FM_FFT_IN };
 enum { FM_MAX_FFT_RANK = 3 };

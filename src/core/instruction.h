@@ -34,6 +34,7 @@ typedef enum {
     FM_DO_SORTING,
     FM_DO_SELECTION,
     FM_DO_FFT,
+    FM_DO_LINE_FFT, /* core/pipeline.h */
     FM_DO_SPARSE,
     FM_DO_DENSE_FACTORS,
     FM_DO_SPARSE_FACTORS,

@@ -7,6 +7,7 @@
 #define FM_CORE_STEP_H
 
 #include "core/op.h"
+#include "core/pipeline.h"
 
 enum {
     FM_MAX_RANK = 16,
@@ -47,6 +48,7 @@ typedef enum {
     /* Likewise, but only the total of each segment, which out takes along its indexed axis. A third
      * operand has indexed_extent + 1 dense int64 offsets, known to be in order and in range. */
     FM_STEP_SEGMENTS,
+    FM_STEP_PIPELINE, /* see pipeline.h */
     /* Routines. The operands are the output and then the inputs, from which it is disjoint. Each
      * has its own `shape`, which its strides follow. The step's axes are the output's. */
     FM_STEP_SORTING,
@@ -87,6 +89,9 @@ typedef enum {
     FM_NODE_ARG_REDUCE,
     FM_NODE_SPREAD, /* args[0], a result node, at each position along the reduced axes */
     FM_NODE_STORE,  /* args[0], of the operand's dtype, to operand `source`; one at most to each */
+    /* In a pipeline: the element of the transform before its part; and args[0], for the next. */
+    FM_NODE_FROM_FFT,
+    FM_NODE_TO_FFT,
 } fm_node_kind;
 
 /* Stages alternate, and a node's is one of these plus an even number. Element nodes run at every
@@ -129,6 +134,7 @@ typedef struct {
     fm_op op;                          /* of a scan, or of segments */
     int variant, axes;                 /* a routine's `op` and `axes`, from its instruction */
     int64_t settings[FM_MAX_SETTINGS]; /* likewise */
+    fm_pipeline pipeline;
 
     void *kernel, *routine;  /* set by the back end's `prepare` */
     int64_t workspace_bytes; /* likewise */

@@ -110,7 +110,7 @@ static int number_view(fm_batch *batch, int buffer, const fm_view *view)
     return number;
 }
 
-static int16_t number_array(fm_batch *batch, fm_array *x, uint64_t walk, bool is_map_output)
+static int16_t number_array(fm_batch *batch, fm_array *x, uint64_t walk, bool follows_slices)
 {
     fm_buffer *buffer = x->buffer;
     if (buffer->mark.walk != walk) {
@@ -120,7 +120,7 @@ static int16_t number_array(fm_batch *batch, fm_array *x, uint64_t walk, bool is
             .buffer = buffer,
             .first_view = -1,
             .is_written = is_written,
-            .is_temporary = is_map_output && !buffer->data && buffer->handles == 0,
+            .is_temporary = follows_slices && !buffer->data && buffer->handles == 0,
         };
     }
     batch->buffers[buffer->mark.value].uses++;
@@ -154,7 +154,8 @@ static void describe_op(fm_batch *batch, int number, uint64_t walk)
         batch->scalars[fm_scalar_slot(number, i)] = scalar;
         op.inputs[i] = is_moderate_factor(op.form, scalar) ? FM_KEY_MODERATE_SCALAR : FM_KEY_SCALAR;
     }
-    op.output = number_array(batch, instruction->output, walk, op.form.kind == FM_DO_MAP);
+    const bool follows_slices = op.form.kind == FM_DO_MAP || op.form.kind == FM_DO_LINE_FFT;
+    op.output = number_array(batch, instruction->output, walk, follows_slices);
     memcpy(&batch->key[1 + 2 * number], &op, sizeof op);
 }
 

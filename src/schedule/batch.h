@@ -20,7 +20,7 @@ typedef struct {
     int uses;                  /* in this batch */
     int first_view, last_view; /* a list, through fm_batch_view's `next` */
     bool is_written;
-    bool is_temporary; /* a map makes it, and nobody holds it */
+    bool is_temporary; /* a map or a line FFT makes it, and nobody holds it */
 } fm_batch_buffer;
 
 typedef struct {

@@ -83,8 +83,10 @@ static void merge_backwards(fm_grouping *grouping, int number, candidates wanted
 
 static void merge_along_dependences(fm_grouping *grouping)
 {
-    for (int i = 0; i < grouping->program->task_count; i++)
-        grouping->groups[i].ending = FM_MERGED;
+    for (int i = 0; i < grouping->program->task_count; i++) {
+        if (grouping->groups[i].pipeline.fft_count == 0)
+            grouping->groups[i].ending = FM_MERGED;
+    }
     for (int i = 0; i < grouping->program->task_count; i++) {
         merge_backwards(grouping, i, PRODUCERS);
         merge_backwards(grouping, i, ALL_PREREQUISITES);
@@ -172,17 +174,20 @@ fm_status fm_group_tasks(fm_grouping *grouping, const fm_program *program)
         .buffer_uses = calloc((size_t)program->buffer_count, sizeof(fm_buffer_use)),
         .groups = malloc(tasks * sizeof(fm_group)),
         .group_of = malloc(tasks * sizeof(int)),
+        .part_of = calloc(tasks, sizeof(int)),
         .order = malloc(tasks * sizeof(int)),
     };
     if (!grouping->accesses || !grouping->buffer_uses || !grouping->groups || !grouping->group_of ||
-        !grouping->order)
+        !grouping->part_of || !grouping->order)
         return fm_fail_host_memory();
     for (int i = 0; i < program->task_count; i++) {
         start_group(grouping, i);
         note_buffer_uses(grouping, i);
     }
-    /* Spreading comes second, or it would take an op from the reduction that consumes it. */
+    /* Spreading comes second, or it would take an op from the reduction or the FFT that consumes
+     * it. */
     merge_along_dependences(grouping);
+    fm_build_pipelines(grouping);
     grouping->may_spread = true;
     if (has_reduction(program))
         merge_along_dependences(grouping);
@@ -198,5 +203,6 @@ void fm_grouping_free(fm_grouping *grouping)
     free(grouping->buffer_uses);
     free(grouping->groups);
     free(grouping->group_of);
+    free(grouping->part_of);
     free(grouping->order);
 }

@@ -24,6 +24,7 @@ typedef enum {
     FM_APART_STEP_BETWEEN,
     FM_APART_FULL,
     FM_APART_MEMORY,
+    FM_APART_LINES,
 } fm_merge_outcome;
 
 typedef struct {
@@ -35,6 +36,10 @@ typedef struct {
     bool is_fusible;
     bool spreads;            /* its elements read results that it writes */
     fm_merge_outcome ending; /* why a later task could not join it, if one could not */
+    /* If it has line FFTs. Their axis is the first of its space, and the windows give its extents.
+     */
+    fm_pipeline pipeline;
+    int ffts[FM_MAX_PIPELINE_FFTS]; /* tasks */
 } fm_group;
 
 typedef struct {
@@ -49,6 +54,7 @@ typedef struct {
     fm_buffer_use *buffer_uses;
     fm_group *groups; /* a group that has merged into another has a task_count of 0 */
     int *group_of;    /* for each task */
+    int *part_of;     /* likewise, in a pipeline; a line FFT is in the part that feeds it */
     int *order;       /* of the groups that remain, such that each follows its prerequisites */
     int step_count;
     bool may_spread; /* groups may merge such that they spread */
@@ -65,6 +71,15 @@ void fm_place_task(fm_space *space, fm_access *accesses, const fm_program *progr
 
 /* Merges two groups if that keeps the program's meaning and the limits of a step. */
 fm_merge_outcome fm_merge_groups(fm_grouping *grouping, int first, int second);
+
+/* Whether one of the two must run before some third group, and the other after it. */
+bool fm_have_step_between(const fm_grouping *grouping, const fm_group *a, const fm_group *b);
+/* Moves the guest's tasks to the host, and the accesses of both to the overlay's space. */
+void fm_absorb_group(fm_grouping *grouping, fm_group *host, fm_group *guest,
+                     const fm_overlay *overlay);
+
+/* Makes a pipeline of each line FFT, with the maps and the line FFTs around it that can join. */
+void fm_build_pipelines(fm_grouping *grouping);
 
 /* Whether two accesses of one group touch the same element at each position; and whether they are
  * also of the same stage. */

@@ -200,18 +200,79 @@ static void order_axes(lowering *l, fm_space *space)
         space->extents[space->rank++] = 1;
 }
 
+static void lower_task(lowering *l, int number)
+{
+    const fm_access *output = &l->grouping->accesses[number][FM_OUTPUT_ACCESS];
+    const int value =
+        convert(l, compute(l, number), output->stage, fm_layout(l->program, output->view)->dtype);
+    place *written = find_place(l, output);
+    written->node = value;
+    written->writer = number;
+}
+
 static void lower_fused(lowering *l, const fm_group *group, fm_space *space)
 {
-    for (int t = group->first_task; t >= 0; t = fm_set_next(&group->members, t + 1)) {
-        const fm_access *output = &l->grouping->accesses[t][FM_OUTPUT_ACCESS];
-        const int value =
-            convert(l, compute(l, t), output->stage, fm_layout(l->program, output->view)->dtype);
-        place *written = find_place(l, output);
-        written->node = value;
-        written->writer = t;
-    }
+    for (int t = group->first_task; t >= 0; t = fm_set_next(&group->members, t + 1))
+        lower_task(l, t);
     store_what_is_seen(l, group);
     order_axes(l, space);
+}
+
+static void lower_part(lowering *l, const fm_group *group, int part)
+{
+    const int first_node = l->step->node_count;
+    l->place_count = 0;
+    if (part > 0) {
+        const fm_access *result = &l->grouping->accesses[group->ffts[part - 1]][FM_OUTPUT_ACCESS];
+        const fm_dtype dtype = fm_layout(l->program, result->view)->dtype;
+        place *known = find_place(l, result);
+        known->node = add_node(l, new_node(FM_NODE_FROM_FFT, FM_STAGE_ELEMENT, dtype, 0, -1));
+        known->writer = group->ffts[part - 1];
+    }
+    for (int t = group->first_task; t >= 0; t = fm_set_next(&group->members, t + 1)) {
+        if (l->grouping->part_of[t] == part && !fm_is_line_fft(&l->program->tasks[t]))
+            lower_task(l, t);
+    }
+    if (part < group->pipeline.fft_count) {
+        const fm_dtype dtype = l->program->tasks[group->ffts[part]].form.dtype;
+        const int value = read_input(l, group->ffts[part], 0, dtype, FM_STAGE_ELEMENT);
+        add_node(l, new_node(FM_NODE_TO_FFT, FM_STAGE_ELEMENT, dtype, 0, value));
+    }
+    store_what_is_seen(l, group);
+    for (int i = first_node; i < l->step->node_count; i++)
+        l->step->nodes[i].stage = (fm_stage)(2 * part);
+}
+
+/* The lines are numbered as they would lie in the first FFT's output, and their own axis moves
+ * from the front to the back. */
+static void order_lines(lowering *l, const fm_group *group, fm_space *space)
+{
+    const int count = 1 + l->step->operand_count;
+    fm_access guide = l->grouping->accesses[group->ffts[0]][FM_OUTPUT_ACCESS];
+    int64_t *maps[1 + FM_MAX_STEP_OPERANDS];
+    int64_t along[1 + FM_MAX_STEP_OPERANDS];
+    for (int i = 0; i < count; i++) {
+        maps[i] = i == 0 ? guide.strides : l->operands[i - 1].strides;
+        along[i] = maps[i][0];
+    }
+    space->extents[0] = 1;
+    fm_space_simplify(space, maps, count, 1);
+    if (space->rank == 0)
+        space->extents[space->rank++] = 1;
+    for (int i = 0; i < count; i++)
+        maps[i][space->rank] = along[i];
+    space->extents[space->rank++] =
+        (int64_t)l->program->tasks[group->ffts[0]].settings[FM_LINE_POINTS];
+}
+
+static void lower_pipeline(lowering *l, const fm_group *group, fm_space *space)
+{
+    l->step->kind = FM_STEP_PIPELINE;
+    l->step->pipeline = group->pipeline;
+    for (int part = 0; part <= group->pipeline.fft_count; part++)
+        lower_part(l, group, part);
+    l->step->stage_count = 2 * group->pipeline.fft_count + 1;
+    order_lines(l, group, space);
 }
 
 static void lower_call(lowering *l, int number)
@@ -263,7 +324,9 @@ fm_status fm_lower_group(fm_step *step, int views[FM_MAX_STEP_OPERANDS],
     l.views = views;
     l.place_count = 0;
     fm_space space = group->space;
-    if (fm_is_fusible(l.program->tasks[group->first_task].form))
+    if (group->pipeline.fft_count > 0)
+        lower_pipeline(&l, group, &space);
+    else if (fm_is_fusible(l.program->tasks[group->first_task].form))
         lower_fused(&l, group, &space);
     else
         lower_call(&l, group->first_task);

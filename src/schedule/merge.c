@@ -181,6 +181,11 @@ static bool has_step_between(const fm_grouping *grouping, const fm_group *from, 
     return false;
 }
 
+bool fm_have_step_between(const fm_grouping *grouping, const fm_group *a, const fm_group *b)
+{
+    return has_step_between(grouping, a, b) || has_step_between(grouping, b, a);
+}
+
 static bool shapes_fit(merger *m)
 {
     const fm_space *host = &m->host->space;
@@ -193,17 +198,26 @@ static bool shapes_fit(merger *m)
            fm_is_reduced(host, host->rank - 1) == fm_is_reduced(guest, guest->rank - 1);
 }
 
-static void commit(fm_grouping *grouping, const merger *m)
+static void map_accesses(fm_grouping *grouping, const fm_group *group, const fm_axis_map *map,
+                         int rank)
 {
-    fm_group *host = m->host;
-    fm_group *guest = m->guest;
-    for (int i = 0; i < m->use_count; i++)
-        *m->uses[i].access = merged_access(m, i);
+    for (int t = group->first_task; t >= 0; t = fm_set_next(&group->members, t + 1)) {
+        for (int i = 0; i < FM_ACCESSES_PER_TASK; i++) {
+            if (grouping->accesses[t][i].view >= 0)
+                fm_map_strides(grouping->accesses[t][i].strides, map, rank);
+        }
+    }
+}
+
+void fm_absorb_group(fm_grouping *grouping, fm_group *host, fm_group *guest,
+                     const fm_overlay *overlay)
+{
+    map_accesses(grouping, host, &overlay->from_host, overlay->space.rank);
+    map_accesses(grouping, guest, &overlay->from_guest, overlay->space.rank);
     for (int t = guest->first_task; t >= 0; t = fm_set_next(&guest->members, t + 1))
         grouping->group_of[t] = (int)(host - grouping->groups);
-    host->members = m->members;
-    host->space = m->overlay.space;
-    host->spreads = m->spreads;
+    fm_set_add_all(&host->members, &guest->members);
+    host->space = overlay->space;
     host->first_task = host->first_task < guest->first_task ? host->first_task : guest->first_task;
     host->last_task = host->last_task > guest->last_task ? host->last_task : guest->last_task;
     host->task_count += guest->task_count;
@@ -223,6 +237,14 @@ static void commit(fm_grouping *grouping, const merger *m)
     }
 }
 
+static void commit(fm_grouping *grouping, const merger *m)
+{
+    for (int i = m->host_uses; i < m->use_count && m->on_results; i++)
+        m->uses[i].access->stage = FM_STAGE_RESULT;
+    m->host->spreads = m->spreads;
+    fm_absorb_group(grouping, m->host, m->guest, &m->overlay);
+}
+
 fm_merge_outcome fm_merge_groups(fm_grouping *grouping, int first, int second)
 {
     merger m;
@@ -239,7 +261,7 @@ fm_merge_outcome fm_merge_groups(fm_grouping *grouping, int first, int second)
         m.host->scalar_count + m.guest->scalar_count > FM_MAX_STEP_SCALARS ||
         m.host->reduction_count + m.guest->reduction_count > FM_MAX_STEP_REDUCTIONS)
         return FM_APART_FULL;
-    if (has_step_between(grouping, m.host, m.guest) || has_step_between(grouping, m.guest, m.host))
+    if (fm_have_step_between(grouping, m.host, m.guest))
         return FM_APART_STEP_BETWEEN;
 
     m.use_count = 0;

@@ -187,7 +187,8 @@ void fm_place_task(fm_space *space, fm_access *accesses, const fm_program *progr
         place_scatter(space, accesses, program, task);
     else if (task->form.kind == FM_DO_CORRELATE)
         place_correlation(space, accesses, program, task);
-    else if (task->form.kind == FM_DO_SCAN || task->form.kind == FM_DO_SEGMENTS)
+    else if (task->form.kind == FM_DO_SCAN || task->form.kind == FM_DO_SEGMENTS ||
+             fm_is_line_fft(task))
         place_lines(space, accesses, program, task);
     else if (fm_is_routine(task->form))
         place_routine(space, accesses, program, task);

@@ -63,6 +63,11 @@ static inline bool fm_can_fuse(const fm_task *task)
     return fm_is_fusible(task->form) && !task->hands_over;
 }
 
+static inline bool fm_is_line_fft(const fm_task *task)
+{
+    return task->form.kind == FM_DO_LINE_FFT;
+}
+
 /* The program refers to the key. Free it even if this fails. */
 fm_status fm_program_read(fm_program *program, const uint64_t *key);
 void fm_program_free(fm_program *program);

@@ -10,6 +10,7 @@ static const char *const endings[] = {
     [FM_APART_STEP_BETWEEN] = "another kernel must run before the next op",
     [FM_APART_FULL] = "it is as large as a kernel may be",
     [FM_APART_MEMORY] = "it would hold too many temporaries at once",
+    [FM_APART_LINES] = "the next FFT has other lines than those on chip",
 };
 
 static const char *const kinds[] = {
@@ -19,6 +20,7 @@ static const char *const kinds[] = {
     [FM_STEP_CORRELATE] = "correlation",
     [FM_STEP_SCAN] = "scan",
     [FM_STEP_SEGMENTS] = "segmented reduction",
+    [FM_STEP_PIPELINE] = "fused FFT",
     [FM_STEP_SORTING] = "sorting",
     [FM_STEP_SELECTION] = "selection",
     [FM_STEP_FFT] = "FFT",
@@ -45,7 +47,7 @@ static void describe_step(FILE *report, const fm_step *step)
     for (int i = 0; i < step->rank; i++)
         fprintf(report, "%s%" PRId64 "%s", i ? " x " : "", step->extents[i],
                 step->reduced_axes >> i & 1 ? " (reduced)" : "");
-    if (step->kind == FM_STEP_FUSED)
+    if (step->node_count > 0)
         fprintf(report, ", loading %d and storing %d",
                 count_nodes(step, FM_NODE_LOAD) + count_nodes(step, FM_NODE_GATHER),
                 count_nodes(step, FM_NODE_STORE));

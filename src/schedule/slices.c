@@ -93,8 +93,8 @@ static int find_slices(slice *slices, const fm_program *program, int number)
         for (int i = 0; i < task->form.input_count; i++) {
             if (!fm_may_overlap(program, task->inputs[i], whole))
                 continue;
-            const bool needs_memory =
-                !fm_can_fuse(task) || (task->form.kind == FM_DO_GATHER && i == 0);
+            const bool needs_memory = (!fm_can_fuse(task) && !fm_is_line_fft(task)) ||
+                                      (task->form.kind == FM_DO_GATHER && i == 0);
             if (t <= number || needs_memory ||
                 !add_slice(slices, &count, program, task->inputs[i], whole))
                 return 0;

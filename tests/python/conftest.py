@@ -10,6 +10,8 @@ import fusemat as fm
 
 pytest.register_assert_rewrite("support")
 
+from support import configuration  # noqa: E402
+
 # This raises, and so fails the run, if FUSEMAT_DEVICE names a device that cannot be had.
 DEFAULT = str(fm.default_device())
 DEVICES = [DEFAULT] if os.environ.get("FUSEMAT_DEVICE") else sorted({"cpu", DEFAULT})
@@ -66,3 +68,9 @@ def device(request):
     with np.errstate(all="ignore"):  # the references meet NaN and overflow on purpose
         yield request.param
     fm.synchronize()  # a fault belongs to the test that caused it
+
+
+@pytest.fixture
+def queued_ffts(device):
+    if device == "cpu" and "cpu fft: FFTW" not in configuration():
+        pytest.skip("without FFTW, a transform on the CPU is no step")

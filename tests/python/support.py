@@ -1,6 +1,8 @@
 """Test data, comparisons, counters and fresh processes."""
 
+import contextlib
 import functools
+import io
 import os
 import subprocess
 import sys
@@ -106,6 +108,12 @@ def count(counter, work):
     result = work()
     fm.synchronize()
     return fm.stats()[counter] - before, result
+
+
+def configuration():
+    with contextlib.redirect_stdout(io.StringIO()) as shown:
+        fm.show_config()
+    return shown.getvalue()
 
 
 def run_python(*arguments, cwd=None, **variables):

@@ -56,6 +56,7 @@ SMALL_ROWS = {
     "mlp/plain": lambda rows: rows.ROWS["mlp/plain"],
     "adam/plain": lambda rows: rows.plain.adam(130),
     "fft2": lambda rows: rows.routines.fft2(130),
+    "radar": lambda rows: rows.radar.chain(2, 6, 40, 9),
     "sort": lambda rows: rows.routines.sort((130, 20)),
     "argsort": lambda rows: rows.routines.argsort(300),
     "select": lambda rows: rows.routines.select(600),

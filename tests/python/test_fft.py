@@ -1,7 +1,5 @@
 """fusemat.fft against SciPy's and NumPy's, in double precision."""
 
-import contextlib
-import io
 import math
 from concurrent.futures import ThreadPoolExecutor
 
@@ -18,6 +16,7 @@ from support import (
     assert_close,
     assert_same,
     bits,
+    configuration,
     count,
     in_fresh_process,
     output_of,
@@ -59,18 +58,6 @@ def check(name, host, array, *arguments, **options):
     exact = host.astype(np.result_type(host, np.float64))
     assert_transform(result, getattr(scipy.fft, name)(exact, *arguments, **options))
     assert_same(array, host, "the input has changed")
-
-
-def cpu_library():
-    with contextlib.redirect_stdout(io.StringIO()) as config:
-        fm.show_config()
-    return config.getvalue().partition("cpu fft: ")[2][:5].strip()
-
-
-@pytest.fixture
-def queued(device):
-    if device == "cpu" and cpu_library() != "FFTW":
-        pytest.skip("without FFTW, a transform on the CPU is no step")
 
 
 @pytest.mark.parametrize("name", TRANSFORMS)
@@ -222,7 +209,7 @@ def test_a_refusal_changes_nothing(call, error, words):
     assert_same(array, host)
 
 
-@pytest.mark.usefixtures("queued")
+@pytest.mark.usefixtures("queued_ffts")
 @in_fresh_process(FUSEMAT_MEMORY_LIMIT=2**30)
 def test_a_length_that_no_memory_holds_fails_alone():
     _, array = pair(4)
@@ -264,34 +251,37 @@ def test_a_shift_of_even_axes_fuses():
     assert kernels == 1
 
 
-STEPS = {
+# Past the longest line that either device fuses, the library takes it.
+LONG = 2**16 * 3 // 2
+
+LIBRARY_STEPS = {
     "a transform": (1, lambda f, x, z: f.fft(z)),
-    "columns": (1, lambda f, x, z: f.fft(z[0], axis=0)),
+    "columns": (1, lambda f, x, z: f.fft(z.reshape(-1, 2), axis=0)),
     "a volume": (1, lambda f, x, z: f.rfftn(x)),
-    "a cropped input": (1, lambda f, x, z: f.rfft(x[0], n=6)),
+    "a cropped input": (1, lambda f, x, z: f.rfft(x[0], n=LONG - 2)),
     "a transposed input": (1, lambda f, x, z: f.fft2(z.T, axes=(0, 1))),
     "an unscaled inverse": (1, lambda f, x, z: f.ifft2(z, norm="forward")),
     "a cast of a result": (2, lambda f, x, z: f.fft(x * x)),
     "a scaled power spectrum": (2, lambda f, x, z: abs(f.rfft(x, norm="ortho")) ** 2),
-    "a padded result": (3, lambda f, x, z: f.rfft(x * x, n=16)),
+    "a padded result": (3, lambda f, x, z: f.rfft(x * x, n=LONG + 8)),
     "a filter": (3, lambda f, x, z: f.ifft(f.fft(z) * z)),
-    "a real filter": (3, lambda f, x, z: f.irfft2(f.rfft2(x) * z[..., :5])),
+    "a real filter": (3, lambda f, x, z: f.irfft2(f.rfft2(x) * z[..., : LONG // 2 + 1])),
     "an unscaled round trip": (2, lambda f, x, z: f.irfft(f.rfft(x), norm="forward")),
-    "four axes": (2, lambda f, x, z: f.fftn(z.reshape(2, 2, 6, 8))),
+    "four axes": (4, lambda f, x, z: f.fftn(z.reshape(2, 2, 1, LONG), (2, 2, 2, LONG), range(4))),
 }
 
 
-@pytest.mark.usefixtures("queued")
-@pytest.mark.parametrize("name", STEPS)
-def test_steps(name):
-    (a, x), (c, z) = pair((4, 6, 8)), pair((4, 6, 8), "complex64")
-    steps, work = STEPS[name]
+@pytest.mark.usefixtures("queued_ffts")
+@pytest.mark.parametrize("name", LIBRARY_STEPS)
+def test_steps_around_the_library(name):
+    (a, x), (c, z) = pair((2, 2, LONG)), pair((2, 2, LONG), "complex64")
+    steps, work = LIBRARY_STEPS[name]
     kernels, result = count("kernels", lambda: work(fm.fft, x, z))
     assert_transform(result, work(np.fft, wide(a), wide(c)))
     assert kernels == steps
 
 
-@pytest.mark.usefixtures("queued")
+@pytest.mark.usefixtures("queued_ffts")
 def test_a_transform_is_queued_and_is_dropped_if_unseen():
     _, x = pair(16)
 
@@ -303,10 +293,10 @@ def test_a_transform_is_queued_and_is_dropped_if_unseen():
     assert count("kernels", work) == (0, 0)
 
 
-@pytest.mark.usefixtures("queued")
+@pytest.mark.usefixtures("queued_ffts")
 @pytest.mark.parametrize(
     ("name", "shape", "dtype", "axes"),
-    [("rfftn", (512, 16384), "float32", (0, 1)), ("fftn", (2, 64, 8192), "complex64", (1,))],
+    [("rfftn", (64, 2**17), "float32", (0, 1)), ("fftn", (2, 60, 9000), "complex64", (1,))],
 )
 def test_a_large_transform_is_one_step(name, shape, dtype, axes):
     impulse = fm.zeros(shape, dtype=dtype)
@@ -324,6 +314,8 @@ def test_a_large_real_matrix_goes_by_rows_and_then_columns(order, dtype):
     array = fm.asarray(host)
     check("rfft2", host, array, norm="ortho")
     check("rfft2", host, array, (1080, 4000))
+    check("rfft2", host, array, (2048, 4096))
+    assert_transform(fm.fft.irfft2(fm.fft.rfft2(array, (2048, 4096)))[:, :1025], host[..., :4096])
     assert_transform(fm.fft.irfft2(fm.fft.rfft2(array), host.shape[1:]), host)
 
 
@@ -355,7 +347,7 @@ def test_the_bits_depend_on_neither_threads_nor_fusion(variable):
 
 
 def test_the_results_hold_without_fftw(device):
-    if device != "cpu" or cpu_library() != "FFTW":
+    if device != "cpu" or "cpu fft: FFTW" not in configuration():
         pytest.skip("this run is of the only path that there is")
     chosen = "along_one_axis or layouts or irfft_ignores or out_may or longest"
     arguments = ["-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, "-k", chosen]
@@ -370,7 +362,7 @@ def test_numpy_is_named_and_what_it_raises_comes_through():
     def interrupted(*_):
         raise KeyboardInterrupt
 
-    assert cpu_library() == "NumPy"
+    assert "cpu fft: NumPy" in configuration()
     _numpy_fft.transform = interrupted
     with pytest.raises(KeyboardInterrupt):
         fm.fft.fft([1.0, 2.0])

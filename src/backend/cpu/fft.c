@@ -5,16 +5,10 @@
  * depends on the layout or on the number of threads. */
 #include "backend/cpu/fft.h"
 
-#include "backend/cpu/loops.h"
 #include "backend/cpu/steps.h"
 #include "backend/cpu/workers.h"
 
-#include <math.h>
 #include <string.h>
-
-/* A bundle takes whole cache lines from each row, and stays in the second-level cache. */
-enum { MAX_BUNDLE = 16, BUNDLE_BYTES = 512 << 10 };
-static const double NANOSECONDS_PER_POINT_AND_STAGE = 0.25;
 
 /* Lines are numbered by the two batches and by the signal's other axes. */
 enum { MAX_OTHER_AXES = FM_MAX_FFT_RANK + 1 };
@@ -77,16 +71,15 @@ static sweep describe_sweep(const fm_step *step, const fm_bindings *bindings, in
     for (int i = 0; i < s.other_count; i++)
         s.line_count *= s.out.others[i].extent;
 
-    /* The spare cache line keeps the lines of a bundle off each other's cache sets. */
     const int64_t bytes =
         larger(s.in.along.extent * s.in.item_size, s.out.along.extent * s.out.item_size);
-    s.pitch = fm_cpu_round_up(bytes, FM_CPU_LINE_BYTES) + FM_CPU_LINE_BYTES;
+    s.pitch = fm_cpu_line_pitch(bytes);
     const int64_t most = s.in.along.stride == 1 && s.out.along.stride == 1
                              ? 1
-                             : fm_cpu_min(MAX_BUNDLE, s.line_count);
-    s.bundle = larger(1, fm_cpu_min(most, BUNDLE_BYTES / s.pitch));
-    const double work = (double)(s.line_count * s.length) * (1 + log2((double)s.length));
-    s.tasks = fm_cpu_task_count(NANOSECONDS_PER_POINT_AND_STAGE * work, s.line_count / s.bundle);
+                             : fm_cpu_min(FM_CPU_MAX_BUNDLE, s.line_count);
+    s.bundle = larger(1, fm_cpu_min(most, FM_CPU_BUNDLE_BYTES / s.pitch));
+    const double work = (double)(s.line_count * s.length) * fm_cpu_fft_nanoseconds(s.length);
+    s.tasks = fm_cpu_task_count(work, s.line_count / s.bundle);
     return s;
 }
 
@@ -129,7 +122,7 @@ static void copy_lines(char *const *to, int64_t to_stride, char *const *from, in
 
 /* Where a bundle's lines are, and where FFTW will find or leave them. */
 typedef struct {
-    char *home[MAX_BUNDLE], *dense[MAX_BUNDLE];
+    char *home[FM_CPU_MAX_BUNDLE], *dense[FM_CPU_MAX_BUNDLE];
     bool is_staged;
 } bundle;
 
@@ -145,14 +138,6 @@ static void locate(bundle *b, const sweep *s, const lines *of, fm_cpu_range rang
         b->dense[i] = b->is_staged ? staging + i * s->pitch : b->home[i];
 }
 
-static void drop_imaginary_ends(const sweep *s, char *half)
-{
-    const int64_t part = s->out.item_size;
-    memset(half + part, 0, (size_t)part);
-    if (s->length % 2 == 0)
-        memset(half + (s->length + 1) * part, 0, (size_t)part);
-}
-
 /* A sweep in place is never along the fastest axis, so it stages both sides. */
 static void transform_bundle(const sweep *s, fm_cpu_range range, char *staging)
 {
@@ -163,11 +148,8 @@ static void transform_bundle(const sweep *s, fm_cpu_range range, char *staging)
     locate(&out, s, &s->out, range, staging + staging_bytes(s) / 2);
     if (in.is_staged)
         copy_lines(in.dense, 1, in.home, s->in.along.stride, count, &s->in);
-    for (int i = 0; i < count; i++) {
-        if (s->kind == FM_REAL_INVERSE)
-            drop_imaginary_ends(s, in.dense[i]);
-        s->fft.execute(s->fft.plan, in.dense[i], out.dense[i]);
-    }
+    for (int i = 0; i < count; i++)
+        fm_cpu_transform_line(&s->fft, in.dense[i], out.dense[i]);
     if (out.is_staged)
         copy_lines(out.home, s->out.along.stride, out.dense, 1, count, &s->out);
 }

@@ -6,6 +6,7 @@
 #include "core/system.h"
 
 #include <pthread.h>
+#include <string.h>
 
 /* From fftw3.h. Plans are estimated, because measured ones would differ from run to run. */
 enum { FORWARD = -1, BACKWARD = 1, ESTIMATE = 1 << 6 };
@@ -137,10 +138,21 @@ fm_cpu_line_fft fm_cpu_plan_line_fft(fm_fft_kind kind, fm_dtype precision, int64
 {
     const fftw_functions *fftw = functions_for(precision);
     const fm_fft_problem problem = {kind, precision, .rank = 1, .lengths = {length}, .batch = 1};
-    fm_cpu_line_fft line = {fftw->execute_dft, cached_plan(&problem)->handle.fftw};
+    fm_cpu_line_fft line = {fftw->execute_dft, cached_plan(&problem)->handle.fftw, kind, length,
+                            fm_item_size(precision)};
     if (kind == FM_REAL_FORWARD)
         line.execute = fftw->execute_dft_r2c;
     if (kind == FM_REAL_INVERSE)
         line.execute = fftw->execute_dft_c2r;
     return line;
+}
+
+void fm_cpu_transform_line(const fm_cpu_line_fft *fft, char *in, char *out)
+{
+    if (fft->kind == FM_REAL_INVERSE) { /* the spectrum of reals is real at both its ends */
+        memset(in + fft->part_bytes, 0, (size_t)fft->part_bytes);
+        if (fft->length % 2 == 0)
+            memset(in + (fft->length + 1) * fft->part_bytes, 0, (size_t)fft->part_bytes);
+    }
+    fft->execute(fft->plan, in, out);
 }

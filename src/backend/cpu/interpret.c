@@ -5,7 +5,9 @@ _Static_assert(FM_MAX_STEP_OPERANDS <= 32, "dense_operands has a bit for each op
 fm_cpu_frame *fm_cpu_open_frame(void *memory, const fm_cpu_program *program, const fm_step *step,
                                 const fm_bindings *bindings)
 {
+    static const int64_t no_offsets[FM_MAX_STEP_OPERANDS];
     fm_cpu_frame *frame = memory;
+    frame->origins = no_offsets;
     frame->program = program;
     frame->step = step;
     frame->addresses = bindings->addresses + step->first_address;
@@ -200,7 +202,8 @@ static void take_place(fm_cpu_frame *frame, const fm_cpu_tile *tile)
     const fm_cpu_operand *operands = frame->program->operands;
     const int count = frame->step->operand_count;
     for (int i = 0; i < count; i++)
-        frame->offsets[i] = fm_cpu_offset(tile->start, operands[i].strides, tile->box.rank);
+        frame->offsets[i] =
+            frame->origins[i] + fm_cpu_offset(tile->start, operands[i].strides, tile->box.rank);
 }
 
 void fm_cpu_run_tile(fm_cpu_frame *frame, const fm_cpu_tile *tile)

@@ -72,6 +72,8 @@ typedef struct {
     const fm_step *step;
     void *const *addresses;
     const fm_value *scalars;
+    const int64_t
+        *origins; /* the offset of position 0 in each operand: 0, unless the caller moves it */
 
     /* These describe the last tile. */
     fm_cpu_box box;

@@ -21,6 +21,7 @@ extern const fm_cpu_runner fm_cpu_segments_runner;
 extern const fm_cpu_runner fm_cpu_sorting_runner;
 extern const fm_cpu_runner fm_cpu_selection_runner;
 extern const fm_cpu_runner fm_cpu_fft_runner;
+extern const fm_cpu_runner fm_cpu_pipeline_runner;
 extern const fm_cpu_runner fm_cpu_sparse_runner;
 extern const fm_cpu_runner fm_cpu_dense_factors_runner;
 extern const fm_cpu_runner fm_cpu_sparse_factors_runner;

@@ -273,6 +273,7 @@ const fm_backend fm_cuda_backend = {
     .require = require,
     .admit_fft = admit_fft,
     .turns_fft = fm_cuda_turns_fft,
+    .lines_abreast = fm_cuda_lines_abreast,
     .prepare = prepare,
     .refine = refine,
     .discard = discard,

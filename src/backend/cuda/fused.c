@@ -101,27 +101,33 @@ void fm_cuda_add_constants(fm_cuda_launch *launch, const fm_step *step)
     }
 }
 
+void fm_cuda_add_arguments(fm_cuda_launch *launch, const fm_step *step, const fm_gpu *gpu,
+                           const fm_cuda_walk *walk)
+{
+    fm_cuda_add_word(launch, (intptr_t)gpu->tickets);
+    fm_cuda_add_word(launch, walk->kept_items);
+    fm_cuda_add_word(launch, walk->reduced_items);
+    fm_cuda_add_word(launch, walk->team_items);
+    fm_cuda_add_word(launch, launch->blocks[1]);
+    fm_cuda_add_word(launch, mirror(launch, step, walk));
+    for (int i = 0; i < step->rank; i++) {
+        fm_cuda_add_word(launch, step->extents[walk->step_axes[i]]);
+        fm_cuda_add_word(launch, walk->axis_items[i]);
+        fm_cuda_add_word(launch, fm_cuda_divider(walk->axis_items[i]));
+    }
+    for (int operand = 0; operand < step->operand_count; operand++) {
+        for (int i = 0; i < step->rank; i++)
+            fm_cuda_add_word(launch, step->operands[operand].strides[walk->step_axes[i]]);
+    }
+    fm_cuda_add_constants(launch, step);
+}
+
 static void configure(fm_cuda_launch *launch, const fm_step *step, const fm_gpu *gpu,
                       int resident_blocks)
 {
     const fm_cuda_walk walk = fm_cuda_choose_walk(step);
     size_grid(launch, step, &walk, resident_blocks);
-    fm_cuda_add_word(launch, (intptr_t)gpu->tickets);
-    fm_cuda_add_word(launch, walk.kept_items);
-    fm_cuda_add_word(launch, walk.reduced_items);
-    fm_cuda_add_word(launch, walk.team_items);
-    fm_cuda_add_word(launch, launch->blocks[1]);
-    fm_cuda_add_word(launch, mirror(launch, step, &walk));
-    for (int i = 0; i < step->rank; i++) {
-        fm_cuda_add_word(launch, step->extents[walk.step_axes[i]]);
-        fm_cuda_add_word(launch, walk.axis_items[i]);
-        fm_cuda_add_word(launch, fm_cuda_divider(walk.axis_items[i]));
-    }
-    for (int operand = 0; operand < step->operand_count; operand++) {
-        for (int i = 0; i < step->rank; i++)
-            fm_cuda_add_word(launch, step->operands[operand].strides[walk.step_axes[i]]);
-    }
-    fm_cuda_add_constants(launch, step);
+    fm_cuda_add_arguments(launch, step, gpu, &walk);
 }
 
 const fm_cuda_template fm_cuda_fused = {render, configure};

@@ -119,3 +119,15 @@ fm_status fm_cuda_load_kernels(fm_gpu *gpu)
     }
     return count ? compile_and_load(gpu, wanted, count) : FM_OK;
 }
+
+fm_status fm_cuda_allow_shared(fm_cuda_kernel *kernel, int bytes)
+{
+    enum { ALLOWED_SHARED_BYTES = 8 }; /* the driver's attribute of a function */
+    if (bytes <= kernel->allowed_shared_bytes)
+        return FM_OK;
+    FM_TRY(fm_cuda_check(
+        fm_driver.set_function_attribute(kernel->function, ALLOWED_SHARED_BYTES, bytes),
+        "give a kernel its shared memory"));
+    kernel->allowed_shared_bytes = bytes;
+    return FM_OK;
+}

@@ -11,7 +11,7 @@ struct fm_cuda_kernel {
     const char *name;
     void *module, *function;  /* NULL until it is loaded */
     int resident_blocks;      /* on the whole GPU */
-    int allowed_shared_bytes; /* dynamic, as far as a phase has asked for them */
+    int allowed_shared_bytes; /* dynamic, as far as they have been asked for */
     int users;
     int64_t requests; /* how many steps have ever asked for it */
     bool is_due;      /* to be loaded */
@@ -26,5 +26,7 @@ void fm_cuda_kernel_drop(fm_cuda_kernel *kernel);
 fm_status fm_cuda_load_if_cached(fm_cuda_kernel *kernel, const fm_gpu *gpu);
 /* Compiles and loads each kernel that is due. */
 fm_status fm_cuda_load_kernels(fm_gpu *gpu);
+/* Lets a loaded kernel have this much dynamic shared memory. */
+fm_status fm_cuda_allow_shared(fm_cuda_kernel *kernel, int bytes);
 
 #endif

@@ -6,6 +6,7 @@
 #define FM_BACKEND_CUDA_LAUNCH_H
 
 #include "backend/cuda/gpu.h"
+#include "backend/cuda/walk.h"
 
 #include <stdio.h>
 
@@ -58,7 +59,7 @@ typedef struct {
 } fm_cuda_template;
 
 extern const fm_cuda_template fm_cuda_fused, fm_cuda_scatter, fm_cuda_correlate, fm_cuda_lines,
-    fm_cuda_select;
+    fm_cuda_select, fm_cuda_pipeline;
 
 /* NULL for a product or a routine. */
 const fm_cuda_template *fm_cuda_template_of(const fm_step *step);
@@ -69,6 +70,13 @@ const char *fm_cuda_type(fm_dtype dtype);
 int64_t fm_cuda_divider(int64_t divisor);
 /* Adds the words of a fused step's scalars and gathers, and sets those of its indices. */
 void fm_cuda_add_constants(fm_cuda_launch *launch, const fm_step *step);
+/* Adds all of access.cuh's Arguments, once the grid is sized. */
+void fm_cuda_add_arguments(fm_cuda_launch *launch, const fm_step *step, const fm_gpu *gpu,
+                           const fm_cuda_walk *walk);
+
+/* As in fm_backend. */
+int fm_cuda_lines_abreast(void *context, fm_fft_kind kind, fm_dtype precision, int64_t points,
+                          int64_t interleaved);
 
 /* These need the GPU's context to be current. The blocks of a kernel that `cooperates` are all
  * resident at once. */

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALLOWED_SHARED_BYTES = 8 }; /* the driver's attribute of a function */
-
 typedef struct {
     fm_phased_plan plan;
     fm_cuda_kernel *kernels[FM_MAX_PHASES];
@@ -66,12 +64,7 @@ void fm_cuda_discard_phased(fm_gpu *gpu, void *routine)
 /* What cannot be done until the kernel is loaded. */
 static fm_status fit_phase(fm_phase *phase, fm_cuda_kernel *kernel, const fm_gpu *gpu)
 {
-    if (phase->shared_bytes > kernel->allowed_shared_bytes) {
-        FM_TRY(fm_cuda_check(fm_driver.set_function_attribute(
-                                 kernel->function, ALLOWED_SHARED_BYTES, phase->shared_bytes),
-                             "give a kernel its shared memory"));
-        kernel->allowed_shared_bytes = phase->shared_bytes;
-    }
+    FM_TRY(fm_cuda_allow_shared(kernel, phase->shared_bytes));
     if (!phase->is_persistent)
         return FM_OK;
     int each;

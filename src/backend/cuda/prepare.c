@@ -60,7 +60,7 @@ static bool outgrows_gpu(const fm_gpu *gpu, const fm_step *step)
     int64_t results = 1;
     for (int i = 0; i < step->rank; i++)
         results *= step->reduced_axes >> i & 1 ? 1 : step->extents[i];
-    return step->kind == FM_STEP_FUSED && results > (int64_t)gpu->memory_bytes;
+    return step->node_count > 0 && results > (int64_t)gpu->memory_bytes;
 }
 
 static fm_status configure(const fm_gpu *gpu, fm_step *step, const fm_step *first,
@@ -90,8 +90,10 @@ static fm_status configure(const fm_gpu *gpu, fm_step *step, const fm_step *firs
     /* A kernel's last array has a word to spare, since it cannot be empty. */
     fm_cuda_launch *shrunk =
         realloc(launch, sizeof *launch + (size_t)(launch->word_count + 1) * sizeof(int64_t));
-    step->kernel = shrunk ? shrunk : launch;
-    return FM_OK;
+    step->kernel = launch = shrunk ? shrunk : launch;
+    return step->kind == FM_STEP_PIPELINE
+               ? fm_cuda_allow_shared(launch->kernel, launch->shared_bytes)
+               : FM_OK;
 }
 
 fm_status fm_cuda_prepare(fm_gpu *gpu, fm_step *steps, int count)

@@ -95,7 +95,7 @@ static void write_constants(const writer *w)
 {
     const fm_step *step = w->step;
     const fm_cuda_walk *walk = &w->walk;
-    int words = 0;
+    int words = step->kind == FM_STEP_PIPELINE ? 2 * (step->pipeline.fft_count + 1) : 0;
     for (int i = 0; i < step->node_count; i++)
         words += fm_cuda_constant_words(&step->nodes[i]);
     const struct {
@@ -205,12 +205,16 @@ static void write_ops_and_totals(const writer *w)
 static void write_transfers(const writer *w, int sort, fm_node_kind kind)
 {
     const char *verb = kind == FM_NODE_LOAD ? "load" : "store";
-    fprintf(w->out, "DEVICE void %s(%s &held, const Arguments &args, const Position &position) {\n",
-            verb, holder_types[sort]);
+    fprintf(w->out,
+            "template <int STAGE = %d>\n"
+            "DEVICE void %s(%s &held, const Arguments &args, const Position &position) {\n",
+            sort, verb, holder_types[sort]);
     for (int i = 0; i < w->step->node_count; i++) {
         const fm_node *node = &w->step->nodes[i];
         if (node->kind != kind || fm_is_result_node(node) != sort)
             continue;
+        if (w->step->kind == FM_STEP_PIPELINE)
+            fprintf(w->out, "    if constexpr (STAGE == %d)", node->stage);
         if (kind == FM_NODE_LOAD)
             fprintf(w->out, "    held.v%d = Operand%d::load<%s>(args, position);\n", i,
                     node->source, holder_lanes[sort]);
@@ -235,6 +239,8 @@ static void write_prefetches(const writer *w)
 static void write_holder(const writer *w, int sort)
 {
     fprintf(w->out, "struct %s {\n", holder_types[sort]);
+    if (w->step->kind == FM_STEP_PIPELINE)
+        fputs("    Point from_fft, to_fft;\n", w->out);
     for (int i = 0; i < w->step->node_count; i++) {
         const fm_node *node = &w->step->nodes[i];
         if (node->kind == FM_NODE_STORE || fm_is_result_node(node) != sort)
@@ -288,6 +294,9 @@ static void write_value(const writer *w, int number, int constant)
     case FM_NODE_ARG_REDUCE:
         fprintf(w->out, "totals.v%d.result()", number);
         return;
+    case FM_NODE_FROM_FFT:
+        fputs(fm_kind_of(node->dtype) == FM_KIND_REAL ? "e.from_fft.re" : "e.from_fft", w->out);
+        return;
     case FM_NODE_OP:
         write_op_name(w, number);
         break;
@@ -309,6 +318,9 @@ static void write_stage(const writer *w, int stage)
         if (reduces_in(w, i, stage + 1)) {
             fprintf(w->out, "        totals.v%d.add", i);
             write_args(w, &nodes[i]);
+        } else if ((int)nodes[i].stage == stage && nodes[i].kind == FM_NODE_TO_FFT) {
+            fputs("        e.to_fft = convert<Point>", w->out);
+            write_args(w, &nodes[i]);
         } else if ((int)nodes[i].stage == stage && nodes[i].kind != FM_NODE_LOAD &&
                    nodes[i].kind != FM_NODE_STORE) {
             fprintf(w->out, "        %s.v%d.lane[lane] = ", holder_names[stage % 2], i);
@@ -321,11 +333,9 @@ static void write_stage(const writer *w, int stage)
     fputs("    }\n", w->out);
 }
 
-void fm_cuda_write_step(FILE *out, const fm_step *step, int number)
+void fm_cuda_write_graph(FILE *out, const fm_step *step, const fm_cuda_walk *walk, int number)
 {
-    static const char *const templates[] = {
-        [FM_WALK_MAP] = "map", [FM_WALK_ROWS] = "rows", [FM_WALK_SWEEP] = "sweep"};
-    const writer w = {out, step, fm_cuda_choose_walk(step), number};
+    const writer w = {out, step, *walk, number};
     for (int i = 0; i < step->node_count; i++) {
         if (fm_is_user_op(step->nodes[i].op))
             write_user_op(out, fm_user_op_of(step->nodes[i].op), number, i);
@@ -345,5 +355,14 @@ void fm_cuda_write_step(FILE *out, const fm_step *step, int number)
           out);
     for (int stage = 0; stage < step->stage_count; stage++)
         write_stage(&w, stage);
-    fprintf(out, "}\n#include \"stages.cuh\"\n#include \"%s.cu\"\n}\n", templates[w.walk.kind]);
+    fputs("}\n", out);
+}
+
+void fm_cuda_write_step(FILE *out, const fm_step *step, int number)
+{
+    static const char *const templates[] = {
+        [FM_WALK_MAP] = "map", [FM_WALK_ROWS] = "rows", [FM_WALK_SWEEP] = "sweep"};
+    const fm_cuda_walk walk = fm_cuda_choose_walk(step);
+    fm_cuda_write_graph(out, step, &walk, number);
+    fprintf(out, "#include \"stages.cuh\"\n#include \"%s.cu\"\n}\n", templates[walk.kind]);
 }

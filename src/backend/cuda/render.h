@@ -3,7 +3,7 @@
 #ifndef FM_BACKEND_CUDA_RENDER_H
 #define FM_BACKEND_CUDA_RENDER_H
 
-#include "core/step.h"
+#include "backend/cuda/walk.h"
 #include "core/user_ops.h"
 
 #include <stdio.h>
@@ -17,5 +17,7 @@ void fm_cuda_write_trial(FILE *out, const fm_user_op *op);
 /* Defines the namespace step<number>, with the step's Arguments and its function `run`. It follows
  * values.cuh. */
 void fm_cuda_write_step(FILE *out, const fm_step *step, int number);
+/* The start of that: it leaves the namespace open, with the value graph and no template. */
+void fm_cuda_write_graph(FILE *out, const fm_step *step, const fm_cuda_walk *walk, int number);
 
 #endif

@@ -235,6 +235,24 @@ fm_cuda_walk fm_cuda_choose_walk(const fm_step *step)
     return walk;
 }
 
+fm_cuda_walk fm_cuda_walk_lines(const fm_step *step, int threads)
+{
+    fm_cuda_walk walk = {.kind = FM_WALK_MAP,
+                         .lanes = 1,
+                         .tile_axis = -1,
+                         .run_axis = -1,
+                         .threads = threads,
+                         .is_wide = needs_wide_offsets(step)};
+    order_axes(&walk, step);
+    count_items(&walk, step);
+    walk.kept_items /= step->extents[lane_axis(step)];
+    for (const fm_node *node = step->nodes; node < step->nodes + step->node_count; node++) {
+        if (is_access(node) && can_pack(step, node, 1))
+            walk.packed |= 1U << node->source;
+    }
+    return walk;
+}
+
 int fm_cuda_constant_words(const fm_node *node)
 {
     if (node->kind == FM_NODE_SCALAR)

@@ -1,5 +1,5 @@
-/* A transform as instructions: a pass for each three axes, and ordinary ops where they are needed.
- * It is the spectrum that is scaled, because that is where there usually are ops to fuse with. */
+/* A transform by the device's FFT library: a pass for each three axes, and copies where the library
+ * needs them. */
 #include "ops/fft/request.h"
 
 #include "ops/map.h"
@@ -16,11 +16,6 @@ typedef struct {
     int halved; /* the axis, or -1 */
     bool turns; /* its one axis becomes the fastest */
 } pass;
-
-static bool is_inverse(fm_fft_kind kind)
-{
-    return kind == FM_COMPLEX_INVERSE || kind == FM_REAL_INVERSE;
-}
 
 /* Moves the fastest axes of `dense` from *left to a new set, until that is full. */
 static unsigned take_axes(unsigned *left, const fm_view *dense, int room)
@@ -54,7 +49,7 @@ static int choose_passes(pass *passes, const fm_fft_request *request, const fm_v
             (pass){request->kind, 1U << halved | take_axes(&left, dense, FM_MAX_FFT_RANK - 1),
                    halved, false};
     }
-    const fm_fft_kind kind = is_inverse(request->kind) ? FM_COMPLEX_INVERSE : FM_COMPLEX_FORWARD;
+    const fm_fft_kind kind = fm_is_inverse(request->kind) ? FM_COMPLEX_INVERSE : FM_COMPLEX_FORWARD;
     while (left)
         passes[count++] = (pass){kind, take_axes(&left, dense, FM_MAX_FFT_RANK), -1, false};
     if (request->kind == FM_REAL_INVERSE && count > 1) {
@@ -112,42 +107,6 @@ static void lay_out_for(fm_view *dense, const pass *p)
     fm_view_dense_like(dense, &shape, dense->dtype, guide);
 }
 
-static bool adjusts_spectrum(const fm_fft_request *request)
-{
-    return request->scale != 1 || request->conjugates;
-}
-
-/* The parts are scaled apart: a complex product would spread a NaN or an infinity to both. */
-static fm_status adjust_spectrum(fm_call *call, fm_array **out, const fm_fft_request *request,
-                                 const fm_array *x)
-{
-    const fm_dtype real = fm_part_dtype(request->out_dtype);
-    if (fm_kind_of(x->view.dtype) != FM_KIND_COMPLEX)
-        return fm_call_with_scalar(call, out, FM_OP_MULTIPLY, x, fm_real(request->scale), real);
-    const double factors[] = {request->scale,
-                              request->conjugates ? -request->scale : request->scale};
-    fm_array *parts[2] = {NULL, NULL};
-    for (int i = 0; i < 2; i++) {
-        fm_array *part = NULL;
-        FM_TRY(fm_call_unary(call, &part, i ? FM_OP_IMAG : FM_OP_REAL, x, FM_DTYPE_AUTO));
-        FM_TRY(
-            fm_call_with_scalar(call, &parts[i], FM_OP_MULTIPLY, part, fm_real(factors[i]), real));
-    }
-    return fm_call_binary(call, out, FM_OP_COMPLEX, parts[0], parts[1], FM_DTYPE_AUTO);
-}
-
-static fm_status crop(fm_call *call, fm_array **cropped, const fm_array *x, const fm_shape *most)
-{
-    fm_view view = x->view;
-    for (int i = 0; i < most->ndim; i++) {
-        if (view.shape.dims[i] > most->dims[i])
-            view.shape.dims[i] = most->dims[i];
-    }
-    *cropped = fm_input(x);
-    return fm_same_shape(&view.shape, &x->view.shape) ? FM_OK
-                                                      : fm_call_alias(call, cropped, x, &view);
-}
-
 /* Writes zeros to all of the target but a corner of this shape. */
 static fm_status pad(fm_call *call, fm_array *target, const fm_shape *corner)
 {
@@ -179,8 +138,8 @@ static fm_status prepare_input(fm_call *call, fm_array **ready, const fm_fft_req
                                const fm_array *x, fm_view *dense, const pass *first)
 {
     fm_array *source;
-    FM_TRY(crop(call, &source, x, &dense->shape));
-    const bool adjusts = is_inverse(request->kind) && adjusts_spectrum(request);
+    FM_TRY(fm_call_crop(call, &source, x, &dense->shape));
+    const bool adjusts = fm_is_inverse(request->kind) && fm_adjusts_spectrum(request);
     *ready = source;
     if (first && first->kind != FM_REAL_INVERSE && !adjusts && source->view.dtype == dense->dtype &&
         source->view.size == dense->size && starts_as_complex(source) &&
@@ -190,8 +149,8 @@ static fm_status prepare_input(fm_call *call, fm_array **ready, const fm_fft_req
         lay_out_for(dense, first);
     fm_array *corner;
     FM_TRY(fm_call_new(call, ready, dense));
-    FM_TRY(crop(call, &corner, *ready, &source->view.shape));
-    FM_TRY(adjusts ? adjust_spectrum(call, &corner, request, source)
+    FM_TRY(fm_call_crop(call, &corner, *ready, &source->view.shape));
+    FM_TRY(adjusts ? fm_adjust_spectrum(call, &corner, request, source)
                    : fm_call_copy(call, corner, source));
     return pad(call, *ready, &source->view.shape);
 }
@@ -223,8 +182,8 @@ static fm_status add_pass(fm_call *call, fm_array **x, const fm_fft_request *req
     return fm_call_emit(call, &fft);
 }
 
-fm_status fm_call_fft(fm_call *call, fm_array **result, const fm_fft_request *request,
-                      const fm_array *x)
+fm_status fm_call_fft_passes(fm_call *call, fm_array **result, const fm_fft_request *request,
+                             const fm_array *x)
 {
     fm_view dense;
     fm_view_dense_like(&dense, &request->in_shape, request->in_dtype, x->view.strides);
@@ -236,14 +195,9 @@ fm_status fm_call_fft(fm_call *call, fm_array **result, const fm_fft_request *re
     FM_TRY(prepare_input(call, result, request, x, &dense, count > 0 ? passes : NULL));
     for (int i = 0; i < count; i++)
         FM_TRY(add_pass(call, result, request, &passes[i]));
-
     const fm_array *raw = *result;
-    if (raw->view.dtype != request->out_dtype) {
-        *result = NULL;
-        return fm_call_unary(call, result, FM_OP_REAL, raw, FM_DTYPE_AUTO);
-    }
-    if (is_inverse(request->kind) || !adjusts_spectrum(request))
+    if (raw->view.dtype == request->out_dtype)
         return FM_OK;
     *result = NULL;
-    return adjust_spectrum(call, result, request, raw);
+    return fm_call_unary(call, result, FM_OP_REAL, raw, FM_DTYPE_AUTO);
 }

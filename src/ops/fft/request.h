@@ -20,4 +20,22 @@ typedef struct {
 fm_status fm_call_fft(fm_call *call, fm_array **result, const fm_fft_request *request,
                       const fm_array *x);
 
+/* The two ways to do that, but for adjusting the result of a forward transform. */
+bool fm_suits_line_ffts(const fm_device *device, const fm_fft_request *request, const fm_array *x);
+fm_status fm_call_line_ffts(fm_call *call, fm_array **result, const fm_fft_request *request,
+                            const fm_array *x);
+fm_status fm_call_fft_passes(fm_call *call, fm_array **result, const fm_fft_request *request,
+                             const fm_array *x);
+
+static inline bool fm_is_inverse(fm_fft_kind kind)
+{
+    return kind == FM_COMPLEX_INVERSE || kind == FM_REAL_INVERSE;
+}
+
+bool fm_adjusts_spectrum(const fm_fft_request *request);
+fm_status fm_adjust_spectrum(fm_call *call, fm_array **out, const fm_fft_request *request,
+                             const fm_array *x);
+/* x itself, or the corner of it that fits in `most`. */
+fm_status fm_call_crop(fm_call *call, fm_array **cropped, const fm_array *x, const fm_shape *most);
+
 #endif

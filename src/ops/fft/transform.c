@@ -147,8 +147,10 @@ fm_status fm_fft(fm_array **out, fm_transform transform, const fm_array *x, cons
     if (x->view.size == 0 || request.axes.count == 0)
         return fm_call_finish(&call, deliver(&call, &request, x->view.size ? x : NULL));
 
-    FM_TRY(fm_device_require(call.device, FM_NEEDS_FFT));
-    if (call.device->backend != &fm_cpu_backend || !fm_cpu_fallback_fft())
+    const bool needs_library = !fm_suits_line_ffts(call.device, &request, x);
+    if (needs_library)
+        FM_TRY(fm_device_require(call.device, FM_NEEDS_FFT));
+    if (!needs_library || call.device->backend != &fm_cpu_backend || !fm_cpu_fallback_fft())
         return fm_call_finish(&call, queue_transform(&call, &request, x));
     fm_array *made = NULL;
     fm_status status = use_fallback(&made, &call, &request, transform, x, norm);
