@@ -17,11 +17,11 @@ void fm_cuda_render_phase(FILE *source, const fm_phased_plan *plan, int phase)
 {
     fprintf(source,
             "#include \"values.cuh\"\n"
-            "%sconstexpr int THREADS = %d;\n"
+            "%s%sconstexpr int THREADS = %d;\n"
             "#define PHASE %s\n"
             "#include \"%s\"\n",
-            plan->definitions, plan->phases[phase].threads, plan->phases[phase].function,
-            plan->file);
+            plan->definitions, plan->preamble ? plan->preamble : "", plan->phases[phase].threads,
+            plan->phases[phase].function, plan->file);
 }
 
 static fm_status add_kernel(phased_routine *routine, fm_gpu *gpu, const fm_step *step, int phase)
@@ -42,10 +42,17 @@ static fm_status add_kernel(phased_routine *routine, fm_gpu *gpu, const fm_step 
 fm_status fm_cuda_prepare_phased(fm_gpu *gpu, fm_step *step, fm_phased_planner *planner)
 {
     const fm_cuda_limits limits = fm_cuda_limits_of(gpu);
+    fm_phased_plan plan;
+    planner(&plan, step, &limits);
+    return fm_cuda_prepare_plan(gpu, step, &plan);
+}
+
+fm_status fm_cuda_prepare_plan(fm_gpu *gpu, fm_step *step, const fm_phased_plan *plan)
+{
     phased_routine *routine = step->routine = calloc(1, sizeof *routine);
     if (!routine)
         return fm_fail_host_memory();
-    planner(&routine->plan, step, &limits);
+    routine->plan = *plan;
     step->workspace_bytes = routine->plan.workspace_bytes;
     for (int i = 0; i < routine->plan.phase_count; i++)
         FM_TRY(add_kernel(routine, gpu, step, i));

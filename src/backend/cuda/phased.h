@@ -9,7 +9,7 @@
 
 #include "backend/cuda/launch.h"
 
-enum { FM_MAX_PHASES = 8, FM_MAX_PHASED_WORDS = 48 };
+enum { FM_MAX_PHASES = 8, FM_MAX_PHASED_WORDS = 72 };
 
 /* What a plan may depend on. */
 typedef struct {
@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     const char *file, *kernel; /* the second names the file's __global__ function */
     char definitions[1024];
+    const char *preamble; /* NULL, or more source to follow them; read only while it is prepared */
     /* The first `opening_phases` run once, and then the others in turn for each round. */
     int phase_count, opening_phases, rounds;
     fm_phase phases[FM_MAX_PHASES];
@@ -70,5 +71,7 @@ void fm_cuda_render_phase(FILE *source, const fm_phased_plan *plan, int phase);
 fm_status fm_cuda_prepare_phased(fm_gpu *gpu, fm_step *step, fm_phased_planner *planner);
 void fm_cuda_discard_phased(fm_gpu *gpu, void *routine);
 fm_status fm_cuda_run_phased(fm_gpu *gpu, const fm_step *step, const fm_bindings *bindings);
+/* In place of the first, for a family whose planning can fail. */
+fm_status fm_cuda_prepare_plan(fm_gpu *gpu, fm_step *step, const fm_phased_plan *plan);
 
 #endif
