@@ -30,7 +30,7 @@ def build() -> ctypes.CDLL:
         path = Path(folder, "radar.so")
         options = ["-O3", "-arch=native", "-shared", "-Xcompiler=-fPIC", "-lcufft"]
         subprocess.run(["nvcc", source, "-o", path, *options], check=True)
-        code = ctypes.CDLL(path)
+        code = ctypes.CDLL(str(path))
     code.radar_make.restype = ctypes.c_void_p
     code.radar_run.restype = ctypes.c_bool
     code.radar_run.argtypes = [ctypes.c_void_p] * 6

@@ -43,7 +43,8 @@ def simulate(channels: int) -> list[NDArray[Any]]:
     rng = np.random.default_rng(0)
 
     def noise(*shape: int) -> NDArray[Any]:
-        return rng.standard_normal((*shape, 2), np.float32).view(np.complex64)[..., 0] * 0.5**0.5
+        parts = rng.standard_normal((*shape, 2), np.float32) * np.float32(0.5**0.5)
+        return parts.view(np.complex64)[..., 0]
 
     chirp = np.exp(1j * np.pi * (np.arange(TAPS) - TAPS / 2) ** 2 / TAPS)
     echoes = noise(channels, PULSES, SAMPLES) + CLUTTER_AMPLITUDE * noise(SAMPLES)

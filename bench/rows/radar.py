@@ -23,8 +23,8 @@ def detect(library: Library, *arrays: Any) -> Any:
 
 
 def reference(echoes: Host, matched: Host, window: Host) -> Any:
-    exact = (x.astype(np.complex128) for x in (echoes[FIRST_CHANNEL], matched))
-    return radar.detect(np.fft, *exact, window)
+    echoes, matched = (x.astype(np.complex128) for x in (echoes[FIRST_CHANNEL], matched))
+    return radar.detect(np.fft, echoes, matched, window)
 
 
 def chain(

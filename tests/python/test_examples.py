@@ -58,6 +58,18 @@ def test_the_examples_train_on_files(tmp_path):
     assert (tmp_path / "p.png").exists()
 
 
+def test_the_radar_finds_its_targets_and_draws_them(device, tmp_path):
+    process = run_example("radar.py", "--channels", 3, cwd=tmp_path)
+    assert process.returncode == 0, process.stderr
+    assert f"Device: {device}" in process.stdout
+    found = re.findall(r"Doppler bin (\d+), range (\d+)", process.stdout)
+    assert len(found) == 5 and ("128", "4000") in found
+    assert len(re.findall(r"\d ms$", process.stdout, re.MULTILINE)) == 3
+    with Image.open(tmp_path / "radar.png") as picture:
+        green = np.asarray(picture)[..., 1]
+    assert green[128, 4000 // 8] > np.median(green) + 50
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -65,6 +77,7 @@ def test_the_examples_train_on_files(tmp_path):
         (["rbm.py", "--picture", "absent/p.png"], "absent/p.png"),
         (["mlp.py", "--data", "images.npy"], "--labels"),
         (["mlp.py", "--steps", "0"], "positive"),
+        (["radar.py", "--channels", "2"], "fewer than 3"),
     ],
 )
 def test_a_wrong_command_gets_a_message(arguments, message, tmp_path):

@@ -1,12 +1,13 @@
 """FFTs that fuse with the ops around them: each kernel's regimes, what joins, and what must not."""
 
+import importlib
 import random
 
 import numpy as np
 import pytest
 
 import fusemat as fm
-from support import assert_close, bits, count, pair, read, wide
+from support import ROOT, assert_close, bits, count, pair, read, wide
 
 pytestmark = pytest.mark.usefixtures("queued_ffts")
 
@@ -97,12 +98,20 @@ def doppler(xp, x, z):
     return abs(xp.fft.fft(moving * x[0, 2:, :1], 64, axis=1)) ** 2
 
 
+def windowed_power(xp, x, z):
+    return abs(xp.fft.rfft(x * x[0, 0], 128, norm="ortho")) ** 2
+
+
+def cropped_magnitude(xp, x, z):
+    return abs(xp.fft.ifft(xp.fft.fft(x, 128) * 2))[..., 7:70] + 1
+
+
 KERNELS = {
     "a cast of a result": (1, lambda xp, x, z: xp.fft.fft(x * x)),
-    "a window, padding and a power": (1, lambda xp, x, z: abs(xp.fft.rfft(x * x[0, 0], 128, norm="ortho")) ** 2),
+    "a window, padding and a power": (1, windowed_power),
     "a filter": (1, lambda xp, x, z: xp.fft.ifft(xp.fft.fft(z) * z)),
     "a filter in place": (1, in_place_filter),
-    "a cropped magnitude": (1, lambda xp, x, z: abs(xp.fft.ifft(xp.fft.fft(x, 128) * 2))[..., 7:70] + 1),
+    "a cropped magnitude": (1, cropped_magnitude),
     "a crop of a result": (1, lambda xp, x, z: xp.fft.fft(xp.sin(x), 32)),
     "a reshaped result": (1, lambda xp, x, z: xp.fft.fft(z).reshape(8, 16, 64) * x[0, :16]),
     "two spectra": (2, lambda xp, x, z: xp.fft.irfft(xp.fft.rfft(x) * xp.fft.rfft(x[..., :9], 64))),
@@ -137,6 +146,16 @@ def test_kernel_counts(name):
     for result, expected in zip(outputs(results), outputs(work(np, wide(a), wide(c))), strict=True):
         assert_near(result, expected)
     assert kernels == expected_kernels
+
+
+def test_the_radar_chain_is_four_kernels(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    detect = importlib.import_module("radar").detect
+    (a, echoes), (b, matched) = pair((2, 12, 300), "complex64"), pair((21,), "complex64")
+    c, window = pair((10,))
+    kernels, (power, _) = count("kernels", lambda: detect(fm.fft, echoes, matched, window))
+    assert_near(power, detect(np.fft, wide(a), wide(b), wide(c))[0])
+    assert kernels == 4  # the filter's spectrum, compression, Doppler filters, and comparison
 
 
 def test_draws_ranges_and_gathers_know_their_places():

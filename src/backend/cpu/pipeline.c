@@ -23,6 +23,7 @@ typedef struct {
     fm_step_operand operands[FM_MAX_STEP_OPERANDS];
     fm_cpu_tiling tiling;
     fm_cpu_program program;
+    int64_t window_offset; /* in bytes, within a transformed line */
 } part;
 
 typedef struct {
@@ -72,6 +73,8 @@ static void take_nodes(part *p, const fm_step *step, int number, int64_t pitch)
             node.source = step->operand_count + (stores ? TO_TRANSFORM : TRANSFORMED);
             p->operands[node.source] = (fm_step_operand){
                 .dtype = node.dtype, .strides = {pitch / fm_item_size(node.dtype), 1}};
+            if (!stores)
+                p->window_offset = step->pipeline.windows[number].first * fm_item_size(node.dtype);
         }
         p->step.nodes[p->step.node_count++] = node;
     }
@@ -161,9 +164,7 @@ static void locate_bundle(bundle *b, const pipeline_job *job, int64_t number)
 static void run_part(bundle *b, const fm_step *step, int number)
 {
     const part *p = &((const pipeline_kernel *)step->kernel)->parts[number];
-    const int from = step->operand_count + TRANSFORMED;
-    b->addresses[from] = b->halves[TRANSFORMED] + step->pipeline.windows[number].first *
-                                                      fm_item_size(p->operands[from].dtype);
+    b->addresses[step->operand_count + TRANSFORMED] = b->halves[TRANSFORMED] + p->window_offset;
     fm_cpu_tiling tiling = p->tiling;
     tiling.extents[LINES] = b->lines;
     fm_cpu_tile tile;
@@ -199,7 +200,7 @@ static void run_task(const void *context, int task, void *scratch)
     bundle b = {.halves = {workspace, workspace + half_bytes}};
     memcpy((void *)b.addresses, (const void *)(job->bindings->addresses + step->first_address),
            (size_t)step->operand_count * sizeof *b.addresses);
-    b.addresses[step->operand_count + TO_TRANSFORM] = b.halves[TO_TRANSFORM];
+    memcpy((void *)(b.addresses + step->operand_count), (const void *)b.halves, sizeof b.halves);
     const fm_bindings bindings = {b.addresses, job->bindings->scalars, NULL};
     char *memory = scratch;
     for (int i = 0; i <= step->pipeline.fft_count; i++) {

@@ -89,7 +89,7 @@ static int elements_in_flight(const fm_step *step, const geometry *g, int part)
     }
     const int64_t room = (int64_t)g->held * g->point_bytes * (part == 0 ? 3 : 1) / 2;
     int count = 1;
-    while (count < 2 * g->held && 2 * count * bytes <= room)
+    while (count < 2 * g->held && 2 * bytes * count <= room)
         count *= 2;
     return count;
 }
