@@ -24,7 +24,6 @@ typedef enum {
     FM_DO_PRODUCT,
     /* Inputs: 1-D int64 indices along axis `axes`, and values of the output's dtype. */
     FM_DO_SCATTER,
-    FM_DO_CORRELATE, /* inputs x and kernel, in `dtype` */
     /* Input 0, converted to the output's dtype and combined by `op` along axis `axes`: every
      * running total, or the total of each segment that input 1, dense int64 offsets, marks out. */
     FM_DO_SCAN,

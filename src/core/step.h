@@ -37,10 +37,6 @@ typedef enum {
      * with the one that the indices run along first. See `indexed_extent`. An index out of range
      * writes nothing, and of repeats the last wins. The target is disjoint from the others. */
     FM_STEP_SCATTER,
-    /* out[i, j] = sum of x[i + p - P / 2, j + q - Q / 2] * kernel[p, q], with 0 outside x, in
-     * float32 or float64. The operands are out, x and kernel, and the axes are (i, j, p, q), with
-     * P and Q odd. out is disjoint from the others, and j is its faster axis. */
-    FM_STEP_CORRELATE,
     /* The running totals by `op` of x, converted to the dtype of out, along the first axis. The
      * operands are out and x, which are disjoint. The other axes, one at least, number the lines,
      * and are ordered as x is in memory. */

@@ -280,7 +280,6 @@ static void lower_call(lowering *l, int number)
     static const fm_step_kind kinds[] = {
         [FM_DO_PRODUCT] = FM_STEP_PRODUCT,
         [FM_DO_SCATTER] = FM_STEP_SCATTER,
-        [FM_DO_CORRELATE] = FM_STEP_CORRELATE,
         [FM_DO_SCAN] = FM_STEP_SCAN,
         [FM_DO_SEGMENTS] = FM_STEP_SEGMENTS,
         [FM_DO_SORTING] = FM_STEP_SORTING,

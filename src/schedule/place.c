@@ -122,26 +122,6 @@ static void place_scatter(fm_space *space, fm_access *accesses, const fm_program
     target->is_gathered = true;
 }
 
-static void place_correlation(fm_space *space, fm_access *accesses, const fm_program *program,
-                              const fm_task *task)
-{
-    const fm_view *output = fm_layout(program, task->output);
-    const fm_view *x = fm_layout(program, task->inputs[0]);
-    const fm_view *kernel = fm_layout(program, task->inputs[1]);
-    const int64_t *dims = output->shape.dims;
-    const bool by_columns =
-        dims[1] == 1 || (dims[0] > 1 && llabs(output->strides[0]) < llabs(output->strides[1]));
-    *space = (fm_space){.rank = 4};
-    for (int i = 0; i < 2; i++) {
-        const int own = by_columns ? 1 - i : i;
-        space->extents[i] = dims[own];
-        space->extents[2 + i] = kernel->shape.dims[own];
-        accesses[FM_OUTPUT_ACCESS].strides[i] = output->strides[own];
-        accesses[0].strides[i] = accesses[0].strides[2 + i] = x->strides[own];
-        accesses[1].strides[2 + i] = kernel->strides[own];
-    }
-}
-
 static void place_lines(fm_space *space, fm_access *accesses, const fm_program *program,
                         const fm_task *task)
 {
@@ -185,8 +165,6 @@ void fm_place_task(fm_space *space, fm_access *accesses, const fm_program *progr
         place_product(space, accesses, program, task);
     else if (task->form.kind == FM_DO_SCATTER)
         place_scatter(space, accesses, program, task);
-    else if (task->form.kind == FM_DO_CORRELATE)
-        place_correlation(space, accesses, program, task);
     else if (task->form.kind == FM_DO_SCAN || task->form.kind == FM_DO_SEGMENTS ||
              fm_is_line_fft(task))
         place_lines(space, accesses, program, task);

@@ -17,7 +17,6 @@ static const char *const kinds[] = {
     [FM_STEP_FUSED] = "fused",
     [FM_STEP_PRODUCT] = "product",
     [FM_STEP_SCATTER] = "scatter",
-    [FM_STEP_CORRELATE] = "correlation",
     [FM_STEP_SCAN] = "scan",
     [FM_STEP_SEGMENTS] = "segmented reduction",
     [FM_STEP_PIPELINE] = "fused FFT",

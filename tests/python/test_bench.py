@@ -51,7 +51,7 @@ SMALL_ROWS = {
     "all": lambda rows: rows.reductions.all_of_ones(1),
     "anybool": lambda rows: rows.reductions.any_of_false(0),
     "gemm": lambda rows: rows.products.gemm(130),
-    "correlate": lambda rows: rows.products.correlate(130, 5),
+    "correlate": lambda rows: rows.convolution.correlate(130, 5),
     "rbm/plain": lambda rows: rows.ROWS["rbm/plain"],
     "mlp/plain": lambda rows: rows.ROWS["mlp/plain"],
     "adam/plain": lambda rows: rows.plain.adam(130),

@@ -91,7 +91,6 @@ static const fm_cpu_runner *runner_of(const fm_step *step)
     static const fm_cpu_runner *const runners[FM_STEP_KIND_COUNT] = {
         [FM_STEP_PRODUCT] = &fm_cpu_product_runner,
         [FM_STEP_SCATTER] = &fm_cpu_scatter_runner,
-        [FM_STEP_CORRELATE] = &fm_cpu_correlate_runner,
         [FM_STEP_SCAN] = &fm_cpu_scan_runner,
         [FM_STEP_SEGMENTS] = &fm_cpu_segments_runner,
         [FM_STEP_SORTING] = &fm_cpu_sorting_runner,

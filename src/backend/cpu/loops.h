@@ -13,8 +13,6 @@ enum { FM_CPU_LINE_BYTES = 64 };
 /* Element-wise loops take whole chunks of this many elements. They have no scalar tail, so an
  * element's value cannot depend on its place. */
 enum { FM_CPU_CHUNK = 32 };
-/* A correlation loop writes whole strips of this many bytes. */
-enum { FM_CPU_STRIP_BYTES = 512 };
 
 /* Operand k runs on with `out` if bit k of `varying` is set; otherwise it is one chunk, repeated.
  * Unused operands are any valid pointer. `out` may be an operand whose elements have its size. */
@@ -57,11 +55,6 @@ typedef void fm_cpu_locate_loop(int64_t *places, const void *totals, const void 
 typedef void fm_cpu_search_loop(int64_t *places, const void *totals, fm_cpu_block block,
                                 int64_t first, int64_t step);
 
-typedef struct {
-    const void *weights;
-    int64_t rows, columns, row_stride, column_stride;
-} fm_cpu_filter;
-
 /* c[i] = a @ b[i] for each i below `count`. b and c are dense, row-major and disjoint. */
 typedef struct {
     void *c;
@@ -87,9 +80,6 @@ typedef struct {
     /* Sets to INT64_MAX the places whose totals have changed. */
     void (*forget_places)(int64_t *places, const void *before, const void *after, int64_t count);
     void (*fill)(void *out, const void *value, int64_t count);
-    /* Reals only: one row of a correlation, from a padded patch whose rows are `pitch` apart. */
-    void (*correlate)(void *out, const void *patch, int64_t pitch, const fm_cpu_filter *filter,
-                      int64_t strips);
     fm_cpu_factor_loop *add_factor; /* reals and complex numbers only */
     void (*multiply_small)(const fm_cpu_small_products *products); /* reals and complex numbers */
     /* Reals only: the loop built on libmvec, or NULL if the op or this libmvec has none. */

@@ -15,7 +15,6 @@ extern const fm_cpu_runner fm_cpu_elementwise_runner; /* a fused step without re
 extern const fm_cpu_runner fm_cpu_reduction_runner;
 extern const fm_cpu_runner fm_cpu_product_runner;
 extern const fm_cpu_runner fm_cpu_scatter_runner;
-extern const fm_cpu_runner fm_cpu_correlate_runner;
 extern const fm_cpu_runner fm_cpu_scan_runner;
 extern const fm_cpu_runner fm_cpu_segments_runner;
 extern const fm_cpu_runner fm_cpu_sorting_runner;

@@ -8,10 +8,10 @@
 const fm_cuda_template *fm_cuda_template_of(const fm_step *step)
 {
     static const fm_cuda_template *const templates[FM_STEP_KIND_COUNT] = {
-        [FM_STEP_FUSED] = &fm_cuda_fused,      [FM_STEP_PRODUCT] = NULL,
-        [FM_STEP_SCATTER] = &fm_cuda_scatter,  [FM_STEP_CORRELATE] = &fm_cuda_correlate,
-        [FM_STEP_SELECTION] = &fm_cuda_select, [FM_STEP_SCAN] = &fm_cuda_lines,
-        [FM_STEP_SEGMENTS] = &fm_cuda_lines,   [FM_STEP_PIPELINE] = &fm_cuda_pipeline,
+        [FM_STEP_FUSED] = &fm_cuda_fused,       [FM_STEP_PRODUCT] = NULL,
+        [FM_STEP_SCATTER] = &fm_cuda_scatter,   [FM_STEP_SELECTION] = &fm_cuda_select,
+        [FM_STEP_SCAN] = &fm_cuda_lines,        [FM_STEP_SEGMENTS] = &fm_cuda_lines,
+        [FM_STEP_PIPELINE] = &fm_cuda_pipeline,
     };
     return templates[step->kind];
 }

@@ -58,8 +58,8 @@ typedef struct {
                       int resident_blocks);
 } fm_cuda_template;
 
-extern const fm_cuda_template fm_cuda_fused, fm_cuda_scatter, fm_cuda_correlate, fm_cuda_lines,
-    fm_cuda_select, fm_cuda_pipeline;
+extern const fm_cuda_template fm_cuda_fused, fm_cuda_scatter, fm_cuda_lines, fm_cuda_select,
+    fm_cuda_pipeline;
 
 /* NULL for a product or a routine. */
 const fm_cuda_template *fm_cuda_template_of(const fm_step *step);

@@ -19,7 +19,6 @@
 #include "backend/cpu/loops/truth.h"
 #endif
 #ifdef IS_REAL
-#include "backend/cpu/loops/correlate.h"
 #include "backend/cpu/loops/vector_math.h"
 
 #include "backend/cpu/loops/dot.h"
@@ -63,7 +62,6 @@ static const fm_cpu_typed_loops NAME(loops) = {
 #endif
 #ifdef IS_REAL
     .dot = {NAME(dot_along), NAME(dot_across)},
-    .correlate = NAME(correlate),
     .find_vector_math = NAME(find_vector_math),
     .find_complex_math = NAME(find_complex_math),
 #endif

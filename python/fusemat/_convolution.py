@@ -1,0 +1,43 @@
+"""NumPy's convolution and correlation of vectors. fusemat.signal has the general forms."""
+
+from numpy.typing import ArrayLike
+
+from fusemat import _c_convolution
+from fusemat._core import Array, asarray
+from fusemat._operands import device_of
+
+__all__ = ["convolve", "correlate"]
+
+
+def as_pair(a: ArrayLike | Array, b: ArrayLike | Array) -> tuple[Array, Array]:
+    """Return both as Arrays. Host data goes to the device of the other."""
+    if isinstance(a, Array) and isinstance(b, Array):
+        return a, b
+    device = device_of(a, b)
+    return asarray(a, device=device), asarray(b, device=device)
+
+
+def _require_vectors(name: str, a: Array, v: Array) -> None:
+    if a.ndim != 1 or v.ndim != 1 or a.size == 0 or v.size == 0:
+        raise ValueError(f"{name}: needs two vectors with elements, not {a.shape} and {v.shape}")
+
+
+def convolve(a: ArrayLike | Array, v: ArrayLike | Array, mode: str = "full") -> Array:
+    """Return the convolution of two vectors, summed directly.
+
+    `mode` keeps the "full" result, a middle part of the "same" length as the longer vector, or the
+    "valid" part, where they overlap wholly. For long vectors, signal.convolve is faster.
+    """
+    a, v = (x if x.ndim else x.reshape(1) for x in as_pair(a, v))
+    _require_vectors("convolve", a, v)
+    longer, shorter = (v, a) if v.size > a.size else (a, v)
+    return _c_convolution.convolve(longer, shorter, mode, "direct")
+
+
+def correlate(a: ArrayLike | Array, v: ArrayLike | Array, mode: str = "valid") -> Array:
+    """Return sum(a[n + k] * conj(v[n])) over n for each lag k. `mode` is as in `convolve`."""
+    a, v = as_pair(a, v)
+    _require_vectors("correlate", a, v)
+    if mode == "same" and v.size > a.size:
+        return _c_convolution.correlate(a, v, "full", "direct")[a.size // 2 :][: v.size]
+    return _c_convolution.correlate(a, v, mode, "direct")

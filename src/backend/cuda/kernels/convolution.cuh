@@ -1,0 +1,131 @@
+// What the kernels of direct correlation share: see backend/convolution.h.
+//
+// The generated source defines the types Out, X, Tap and T (of sums); OUTER and INTERLEAVED, which
+// count axes; and HAS_FILL.
+#include "formula_boundary.h"
+
+struct Axis {
+    int64_t extent, length, taps, origin;
+    int64_t out_stride, x_stride, tap_stride;
+};
+
+// Complex numbers are aligned to their size, and so take one instruction.
+template <typename V>
+struct alignas(sizeof(V)) Aligned {
+    V value;
+};
+
+// convolution.c fills this in as 64-bit words.
+struct Arguments {
+    Aligned<Out> *out;
+    const Aligned<X> *x;
+    const Aligned<Tap> *taps;
+#if HAS_FILL
+    const Aligned<X> *fill;
+#endif
+    void *workspace;
+    int64_t round;
+    int64_t rule;
+    Axis rows, columns, outer[OUTER ? OUTER : 1];
+
+    DEVICE int64_t source(const Axis &axis, int64_t place) const
+    {
+        return fm_boundary_source(place, axis.length, (fm_boundary)rule);
+    }
+
+    DEVICE T constant() const
+    {
+#if HAS_FILL
+        return convert<T>(fill->value);
+#else
+        return {};
+#endif
+    }
+};
+
+template <typename V, typename W>
+DEVICE void add_product(V &sum, V x, W tap)
+{
+    if constexpr (is_complex<W>)
+        sum = {fma(-x.im, tap.im, fma(x.re, tap.re, sum.re)),
+               fma(x.im, tap.re, fma(x.re, tap.im, sum.im))};
+    else if constexpr (is_complex<V>)
+        sum = {fma(x.re, tap, sum.re), fma(x.im, tap, sum.im)};
+    else if constexpr (is_real<V>)
+        sum = fma(x, tap, sum);
+    else
+        sum += x * tap;
+}
+
+template <typename V>
+DEVICE void add(V &total, V part)
+{
+    if constexpr (is_complex<V>)
+        total = {total.re + part.re, total.im + part.im};
+    else
+        total += part;
+}
+
+template <typename Number>
+DEVICE int64_t take_digit(Number &number, int64_t base)
+{
+    const Number digit = number % (Number)base;
+    number /= (Number)base;
+    return digit;
+}
+
+// The first result of a tile.
+struct Corner {
+    int64_t outer[OUTER ? OUTER : 1], top, left;
+    Aligned<Out> *out;
+};
+
+// Tiles are numbered nearly as memory is, so that those which share sectors run together. Number
+// holds their count.
+template <int ROWS, int COLUMNS, typename Number>
+DEVICE Corner locate(const Arguments &args, Number number)
+{
+    Corner corner;
+#pragma unroll
+    for (int i = 0; i < INTERLEAVED; i++)
+        corner.outer[i] = take_digit(number, args.outer[i].extent);
+    corner.left = take_digit(number, (args.columns.extent + COLUMNS - 1) / COLUMNS) * COLUMNS;
+    corner.top =
+        ROWS * (OUTER > INTERLEAVED ? take_digit(number, (args.rows.extent + ROWS - 1) / ROWS)
+                                    : (int64_t)number);
+#pragma unroll
+    for (int i = INTERLEAVED; i < OUTER; i++)
+        corner.outer[i] = i < OUTER - 1 ? take_digit(number, args.outer[i].extent) : number;
+    corner.out =
+        args.out + corner.top * args.rows.out_stride + corner.left * args.columns.out_stride;
+#pragma unroll
+    for (int i = 0; i < OUTER; i++)
+        corner.out += corner.outer[i] * args.outer[i].out_stride;
+    return corner;
+}
+
+struct Plane {
+    const Aligned<X> *x;
+    const Aligned<Tap> *taps;
+    bool is_constant; // it lies outside x
+};
+
+// Calls work(plane) for each plane of taps, with the plane of x that is under it.
+template <int AXIS = OUTER - 1, typename Work>
+DEVICE void for_each_plane(const Arguments &args, const Corner &corner, Plane plane, Work work)
+{
+    if constexpr (AXIS < 0) {
+        work(plane);
+    } else {
+        const Axis &axis = args.outer[AXIS];
+        const int64_t place = corner.outer[AXIS];
+#pragma unroll 1
+        for (int64_t tap = 0; tap < axis.taps; tap++) {
+            const int64_t source = args.source(axis, place + axis.origin + tap);
+            const Plane next = {plane.x + source * axis.x_stride,
+                                plane.taps + (axis.taps > 1 ? tap : place) * axis.tap_stride,
+                                plane.is_constant || source < 0};
+            for_each_plane<AXIS - 1>(args, corner, next, work);
+        }
+    }
+}
