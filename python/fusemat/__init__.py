@@ -30,6 +30,7 @@ from fusemat import (
     sparse,
 )
 from fusemat._axes import *
+from fusemat._convolution import *
 from fusemat._core import (
     Array as Array,
     abs as abs,
