@@ -198,9 +198,9 @@ static void run_task(const void *context, int task, void *scratch)
     const int64_t half_bytes = kernel->bundle * kernel->pitch;
     char *workspace = (char *)job->bindings->workspace + 2 * half_bytes * task;
     bundle b = {.halves = {workspace, workspace + half_bytes}};
-    memcpy((void *)b.addresses, (const void *)(job->bindings->addresses + step->first_address),
-           (size_t)step->operand_count * sizeof *b.addresses);
-    memcpy((void *)(b.addresses + step->operand_count), (const void *)b.halves, sizeof b.halves);
+    for (int i = 0; i < step->operand_count; i++)
+        b.addresses[i] = job->bindings->addresses[step->first_address + i];
+    b.addresses[step->operand_count + TO_TRANSFORM] = b.halves[TO_TRANSFORM];
     const fm_bindings bindings = {b.addresses, job->bindings->scalars, NULL};
     char *memory = scratch;
     for (int i = 0; i <= step->pipeline.fft_count; i++) {
