@@ -54,6 +54,28 @@ static void note_buffer_uses(fm_grouping *grouping, int number)
     }
 }
 
+static bool follows_line_fft(const fm_program *program, const fm_group *group)
+{
+    for (int fft = 0; fft < group->last_task; fft++) {
+        if (!fm_is_line_fft(&program->tasks[fft]))
+            continue;
+        for (int t = group->first_task; t >= 0; t = fm_set_next(&group->members, t + 1)) {
+            if (fm_task_reads(program, &program->tasks[t], program->tasks[fft].output))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Maps between an FFT and a reduction are first offered to the FFT: what they make of a spectrum,
+ * such as its power, is seldom larger. */
+static bool waits_for_pipelines(const fm_grouping *grouping, const fm_group *earlier,
+                                const fm_group *later)
+{
+    return !grouping->has_pipelines && later->space.reduced && !earlier->space.reduced &&
+           follows_line_fft(grouping->program, earlier);
+}
+
 typedef enum { PRODUCERS, ALL_PREREQUISITES } candidates;
 
 static void merge_backwards(fm_grouping *grouping, int number, candidates wanted)
@@ -70,6 +92,8 @@ static void merge_backwards(fm_grouping *grouping, int number, candidates wanted
                                 : !fm_tasks_conflict(program, task, &program->tasks[i]))
             continue;
         fm_set_add(&tried, earlier);
+        if (waits_for_pipelines(grouping, &grouping->groups[earlier], &grouping->groups[own]))
+            continue;
         const fm_merge_outcome outcome = fm_merge_groups(grouping, earlier, own);
         if (outcome == FM_MERGED) {
             /* What stood between this task and a later producer may just have joined it. */
@@ -188,7 +212,7 @@ fm_status fm_group_tasks(fm_grouping *grouping, const fm_program *program)
      * it. */
     merge_along_dependences(grouping);
     fm_build_pipelines(grouping);
-    grouping->may_spread = true;
+    grouping->has_pipelines = true;
     if (has_reduction(program))
         merge_along_dependences(grouping);
     for (int i = 0; i < program->task_count; i++)

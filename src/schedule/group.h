@@ -57,7 +57,7 @@ typedef struct {
     int *part_of;     /* likewise, in a pipeline; a line FFT is in the part that feeds it */
     int *order;       /* of the groups that remain, such that each follows its prerequisites */
     int step_count;
-    bool may_spread; /* groups may merge such that they spread */
+    bool has_pipelines; /* they are built, and so groups may now merge such that they spread */
 } fm_grouping;
 
 /* Free the grouping even if this fails. */

@@ -116,7 +116,7 @@ static fm_merge_outcome check_conflicts(merger *m)
     }
     if (!m->spreads)
         return FM_MERGED;
-    if (!m->grouping->may_spread)
+    if (!m->grouping->has_pipelines)
         return FM_APART_LONG_ROWS;
     const fm_space *space = &m->overlay.space;
     const int64_t longest =

@@ -148,6 +148,14 @@ def test_kernel_counts(name):
     assert kernels == expected_kernels
 
 
+def test_a_reduction_leaves_the_ops_on_a_spectrum_to_its_transform():
+    a, x = pair((40, 64))
+    with fm.explain() as explanation:
+        mean_power = (abs(fm.fft.rfft(x)) ** 2).mean(axis=0)
+    assert "rfft, abs, square" in str(explanation)
+    assert_near(mean_power, (abs(np.fft.rfft(wide(a))) ** 2).mean(axis=0))
+
+
 def test_the_radar_chain_is_four_kernels(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "examples")
     detect = importlib.import_module("radar").detect
