@@ -9,5 +9,11 @@
 bool to_window_spec(fm_window_spec *window, call_scope *call, PyObject *object);
 
 PyObject *spectra_window(call_scope *call, PyObject *const *arg);
+PyObject *spectra_hilbert(call_scope *call, PyObject *const *arg);
+PyObject *spectra_stft(call_scope *call, PyObject *const *arg);
+PyObject *spectra_istft(call_scope *call, PyObject *const *arg);
+PyObject *spectra_spectrogram(call_scope *call, PyObject *const *arg);
+PyObject *spectra_welch(call_scope *call, PyObject *const *arg);
+PyObject *spectra_ca_cfar(call_scope *call, PyObject *const *arg);
 
 #endif

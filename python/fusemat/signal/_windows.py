@@ -58,8 +58,12 @@ def names_a_window(window: object) -> bool:
     return isinstance(window, str | tuple)
 
 
+def is_boxcar(spec: WindowSpec) -> bool:
+    return spec.kind == _KINDS["boxcar"]
+
+
 def window_spec(caller: str, window: WindowName, is_periodic: bool) -> WindowSpec:
-    """Return what a name, a tuple of a name and parameters, or a Kaiser window's beta stands for."""
+    """Return what a name, a tuple of a name and parameters, or a Kaiser window's beta means."""
     given: object = window
     if isinstance(given, numbers.Real):
         given = ("kaiser", given)
@@ -86,7 +90,7 @@ def window_spec(caller: str, window: WindowName, is_periodic: bool) -> WindowSpe
 
 def get_window(
     window: WindowName,
-    Nx: int,  # noqa: N803
+    Nx: int,
     fftbins: bool = True,
     *,
     dtype: _DType = None,

@@ -2,8 +2,8 @@
 #ifndef FM_OPS_SPARSE_ENTRIES_H
 #define FM_OPS_SPARSE_ENTRIES_H
 
+#include "ops/recipe.h"
 #include "ops/sparse/pattern.h"
-#include "ops/statistics/recipe.h"
 
 /* Entry i of the draft stands for the given entries order[bounds[i]] up to order[bounds[i + 1]],
  * which keep their order. The recipe owns every array. */

@@ -3,8 +3,8 @@
 #define FM_OPS_SPARSE_MATRIX_H
 
 #include "fusemat/sparse.h"
+#include "ops/recipe.h"
 #include "ops/sparse/pattern.h"
-#include "ops/statistics/recipe.h"
 
 struct fm_sparse {
     fm_pattern *pattern; /* of blocks, in BSR */

@@ -6,7 +6,7 @@
 #define FM_OPS_SPARSE_STEPS_H
 
 #include "backend/sparse.h"
-#include "ops/statistics/recipe.h"
+#include "ops/recipe.h"
 
 static inline fm_recipe fm_sparse_recipe(void)
 {

@@ -36,3 +36,20 @@ fm_operand fm_recipe_along(fm_recipe *r, fm_operand vector, int axis, int ndim)
 {
     return FM_MAKE(r, fm_with_trailing_axes, vector.array, ndim - 1 - axis);
 }
+
+fm_status fm_recipe_axis(const fm_recipe *r, unsigned *seen, int *axis, const fm_shape *shape)
+{
+    fm_call call;
+    call.name = r->scope.name;
+    return fm_call_axis(&call, seen, axis, shape);
+}
+
+fm_operand fm_recipe_move_axis(fm_recipe *r, fm_operand x, int from, int to)
+{
+    fm_axes order = {x.array ? x.array->view.shape.ndim : 0, {0}};
+    for (int i = 0; i < order.count; i++) {
+        const int other = i - (i > to);
+        order.axis[i] = i == to ? from : other + (other >= from);
+    }
+    return FM_MAKE(r, fm_transpose, x.array, &order);
+}

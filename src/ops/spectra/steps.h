@@ -3,7 +3,7 @@
 #define FM_OPS_SPECTRA_STEPS_H
 
 #include "fusemat/spectra.h"
-#include "ops/statistics/recipe.h"
+#include "ops/recipe.h"
 
 /* Begin and end a recipe that takes `made`. If the first fails there is nothing to end. */
 fm_status fm_recipe_begin_new(fm_recipe *r, const char *name, fm_array **made);
@@ -14,6 +14,16 @@ fm_status fm_recipe_end_new(fm_recipe *r, fm_array **made, fm_operand result);
  * submitted while it is held. */
 fm_operand fm_recipe_keep_only(fm_recipe *r, int mark, fm_operand kept, fm_operand also);
 
+static inline fm_operand fm_recipe_keep_last(fm_recipe *r, int mark, fm_operand kept)
+{
+    return fm_recipe_keep_only(r, mark, kept, kept);
+}
+
+/* As fm_call_axis. */
+fm_status fm_recipe_axis(const fm_recipe *r, unsigned *seen, int *axis, const fm_shape *shape);
+
+/* A view of x with one axis moved. The others keep their order. */
+fm_operand fm_recipe_move_axis(fm_recipe *r, fm_operand x, int from, int to);
 /* first, first + 1 and so on, in float64. */
 fm_operand fm_recipe_ramp(fm_recipe *r, int64_t count, double first, fm_device *device);
 /* A view of a vector that is broadcast along all but `axis` of `ndim` axes. */

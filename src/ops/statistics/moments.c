@@ -2,7 +2,7 @@
 #include "fusemat/manipulation.h"
 #include "fusemat/statistics.h"
 #include "ops/data_checks.h"
-#include "ops/statistics/recipe.h"
+#include "ops/recipe.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Reductions that skip NaN. The test for it fuses with the reduction. */
 #include "fusemat/statistics.h"
 #include "ops/data_checks.h"
-#include "ops/statistics/recipe.h"
+#include "ops/recipe.h"
 
 #include <math.h>
 

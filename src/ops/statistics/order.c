@@ -3,7 +3,7 @@
 #include "fusemat/indexing.h"
 #include "fusemat/sorting.h"
 #include "fusemat/statistics.h"
-#include "ops/statistics/recipe.h"
+#include "ops/recipe.h"
 
 #include <math.h>
 #include <stdlib.h>

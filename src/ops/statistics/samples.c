@@ -1,7 +1,7 @@
 /* Interpolation and integration of sampled functions. */
 #include "fusemat/sorting.h"
 #include "fusemat/statistics.h"
-#include "ops/statistics/recipe.h"
+#include "ops/recipe.h"
 
 #include <math.h>
 

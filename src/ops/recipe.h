@@ -1,7 +1,7 @@
 /* A scope that remembers its first failure and skips every step after it, so that steps nest as in
  * a formula. A step gives an operand that the recipe owns, and whose array is NULL if it failed. */
-#ifndef FM_OPS_STATISTICS_RECIPE_H
-#define FM_OPS_STATISTICS_RECIPE_H
+#ifndef FM_OPS_RECIPE_H
+#define FM_OPS_RECIPE_H
 
 #include "ops/reduce.h"
 #include "ops/scope.h"

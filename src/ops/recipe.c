@@ -1,4 +1,4 @@
-#include "ops/statistics/recipe.h"
+#include "ops/recipe.h"
 
 static fm_status begin(fm_recipe *r, fm_call *call, const char *name, fm_array **out)
 {
