@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import scipy.signal
-from hypothesis import given, strategies as st
+from hypothesis import given, settings, strategies as st
 
 import fusemat as fm
 from strategies import arrays, axes_of, laid_out, shapes
@@ -13,6 +13,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 DTYPES = [*REALS, *COMPLEXES, "int16", "int32"]
 LENGTHS = [1, 2, 7, 16, 31, 50, 64]
+
+# The recipes are the same on every device, and on a GPU each example compiles several kernels.
+few_on_a_gpu = settings() if str(fm.default_device()) == "cpu" else settings(max_examples=3)
 
 
 @st.composite
@@ -59,6 +62,7 @@ def assert_agrees(name, pairs, power=1, **arguments):
     assert_close(got[-1], values, 400, scale=max(np.abs(values).max(), level))
 
 
+@few_on_a_gpu
 @given(signals([*REALS, "int16", "bool"], min_side=0), st.sampled_from([None, None, 1, 9, 32]))
 def test_hilbert(signal, points):
     (host, x), axis = signal
@@ -68,6 +72,7 @@ def test_hilbert(signal, points):
     assert_close(got, expected, 30, scale=np.abs(expected).max(initial=0))
 
 
+@few_on_a_gpu
 @given(signals(), st.data())
 def test_stft(signal, data):
     x, axis = signal
@@ -80,6 +85,7 @@ def test_stft(signal, data):
     assert_agrees("stft", [x], axis=axis, **data.draw(segmentings(x.host.shape[axis])), **more)
 
 
+@few_on_a_gpu
 @given(signals(), st.data())
 def test_spectrogram(signal, data):
     x, axis = signal
@@ -96,6 +102,7 @@ def test_spectrogram_of_angles(mode):
     assert_close(got, expected, 1e4, scale=1)
 
 
+@few_on_a_gpu
 @given(signals(), st.data())
 def test_welch(signal, data):
     x, axis = signal
@@ -103,6 +110,7 @@ def test_welch(signal, data):
     assert_agrees("welch", [x], 2, axis=axis, **data.draw(segmentings(x.host.shape[axis])), **more)
 
 
+@few_on_a_gpu
 @given(signals(), st.data())
 def test_csd(signal, data):
     x, axis = signal
@@ -114,6 +122,7 @@ def test_csd(signal, data):
     assert_agrees("csd", [x, y], 2, axis=axis, **more)
 
 
+@few_on_a_gpu
 @given(signals(), st.data())
 def test_periodogram(signal, data):
     more = options(
@@ -126,6 +135,7 @@ def test_periodogram(signal, data):
     assert_agrees("periodogram", signal[:1], 2, axis=signal[1], **more)
 
 
+@few_on_a_gpu
 @given(signals([*REALS, *COMPLEXES], [16, 31, 50]), st.data())
 def test_istft(signal, data):
     (host, _), axis = signal
@@ -192,6 +202,15 @@ def test_kernel_counts(name):
     kernels, work = FUSION[name]
     x = pair((2, 2048))[1]
     assert count("kernels", lambda: work(x))[0] == kernels
+
+
+@pytest.mark.usefixtures("queued_ffts")
+def test_welch_stores_powers_and_not_spectra():
+    x = pair((2, 2048))[1]
+    with fm.explain() as plan:
+        power = fm.signal.welch(x)[1]
+    assert "storing 1: subtract, multiply, rfft, real, square, imag, square, add" in str(plan)
+    assert power.shape == (2, 129)
 
 
 def test_istft_undoes_stft():
