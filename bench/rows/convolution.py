@@ -39,8 +39,8 @@ def some_sums(x: Host, kernel: Host, mode: Any = "constant", rows: slice = SOME_
     """Those rows of the correlation that has the shape of x."""
     padded = np.pad(wide(x), [(side // 2, (side - 1) // 2) for side in kernel.shape], mode)
     windows = sliding_window_view(padded, kernel.shape)[rows]
-    summed = list(range(x.ndim, 2 * x.ndim))
-    return np.einsum(windows, [..., *summed], wide(kernel), summed)
+    summed = "pq"[: x.ndim]
+    return np.einsum(f"...{summed},{summed}", windows, wide(kernel))
 
 
 def correlate(side: int, taps: int) -> Row:
@@ -60,13 +60,25 @@ def correlate(side: int, taps: int) -> Row:
 def convolve2d(side: int, taps: int) -> Row:
     size = FLOAT_BYTES * side * side
     return Row(
-        name=f"convolve2d{side}/{taps}",
+        name=f"convolve2d_{side}/{taps}",
         inputs=lambda: signed((side, side), (taps, taps)),
         cost=Cost(read=size, written=size, flops=2 * (side * taps) ** 2),
         portable=eager(
             lambda library, *arrays: library.signal().convolve2d(*arrays, "same", "symm")
         ),
         reference=lambda image, kernel: some_sums(image, np.flip(kernel), "symmetric"),
+        checked=SOME_ROWS,
+    )
+
+
+def blur(side: int, taps: int) -> Row:
+    size = FLOAT_BYTES * side * side
+    return Row(
+        name=f"fftconv2d_{side}/{taps}",
+        inputs=lambda: signed((side, side), (taps, taps)),
+        cost=Cost(read=size, written=size),
+        portable=eager(lambda library, *arrays: library.signal().fftconvolve(*arrays, "same")),
+        reference=lambda image, kernel: some_sums(image, np.flip(kernel)),
         checked=SOME_ROWS,
     )
 
@@ -105,6 +117,7 @@ ROWS = [
     correlate(4096, 5),
     correlate(4096, 15),
     convolve2d(2048, 9),
+    blur(2048, 63),
     long_signal("convolve2^24", "convolve", 2**24, 31),
     long_signal("xcorr2^24", "correlate", 2**24, 255),
     long_signal("fftconv2^24", "fftconvolve", 2**24, 1024),

@@ -21,8 +21,9 @@ typedef enum fm_convolution_method {
      * faster, the call waits to see whether the values are small enough for them. */
     FM_CONVOLVE_AUTO,
     FM_CONVOLVE_DIRECT,
-    FM_CONVOLVE_FFT,          /* one transform of each array */
-    FM_CONVOLVE_OVERLAP_SAVE, /* transforms of blocks of the larger */
+    FM_CONVOLVE_FFT,          /* the faster of the next two */
+    FM_CONVOLVE_SINGLE_FFT,   /* one transform of each array */
+    FM_CONVOLVE_OVERLAP_SAVE, /* transforms of blocks of the larger, if it has room for several */
 } fm_convolution_method;
 
 /* All zeros, or a NULL pointer, ask for the full result over all axes with zeros around a. */
@@ -46,7 +47,7 @@ FM_API fm_status fm_convolve(fm_array **out, const fm_array *a, const fm_array *
 FM_API fm_status fm_correlate(fm_array **out, const fm_array *a, const fm_array *b,
                               const fm_convolution *options, fm_dtype compute);
 
-/* The method that those two would use. */
+/* The method that those two would use: never FM_CONVOLVE_AUTO or FM_CONVOLVE_FFT. */
 FM_API fm_status fm_choose_convolution_method(fm_convolution_method *method, const fm_array *a,
                                               const fm_array *b, const fm_convolution *options,
                                               fm_dtype compute);

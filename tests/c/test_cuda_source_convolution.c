@@ -68,8 +68,9 @@ int main(void)
             SHAPE(37), "OWN_ROWS = 1");
     compile((setting){FM_BOOL, FM_BOOL, FM_INT32, .architecture = 75}, SHAPE(9, 500, 500, 3),
             SHAPE(2, 3, 3, 1), "OUTER = 2, INTERLEAVED = 1");
-    compile(all(FM_INT64, 75), SHAPE(5, 5, 5), SHAPE(2, 2, 2), "REPAIRS = 0");
+    compile(all(FM_INT64, 75), SHAPE(5, 5, 5), SHAPE(2, 2, 2), "Index = int32_t");
     compile((setting){FM_FLOAT32, FM_UINT8, FM_FLOAT32, 90, .variant = FM_CONVOLUTION_REPAIRS},
             SHAPE(4096, 4096), SHAPE(99, 99), "REPAIRS = 1");
+    compile(all(FM_INT32, 90), SHAPE(1 << 30, 2, 2), SHAPE(1, 2, 2), "Index = int64_t");
     return 0;
 }

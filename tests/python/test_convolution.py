@@ -19,9 +19,24 @@ from support import (
 )
 
 MODES = ["full", "same", "valid"]
-METHODS = ["direct", "fft", "overlap-save"]
+TRANSFORMS = ["single-fft", "overlap-save"]
 modes = st.sampled_from(MODES)
-methods = st.sampled_from(["auto", *METHODS])
+
+
+def on_cpu():
+    """A GPU compiles for each dtype and length, so it leaves most of them to the listed cases."""
+    return str(fm.default_device()) == "cpu"
+
+
+@pytest.fixture
+def cpu_only():
+    if not on_cpu():
+        pytest.skip("blocks are cut alike on every device")
+
+
+@st.composite
+def methods(draw):
+    return draw(st.sampled_from(["auto", "direct", "fft", *TRANSFORMS] if on_cpu() else ["auto"]))
 
 
 def assert_sums(got, expected, a, b, dtype=None):
@@ -39,18 +54,26 @@ def exactly(function, a, b, *arguments):
     return result.astype(dtype) if dtype.kind in "biu" else result
 
 
+def as_result(sums, dtype):
+    """Complex sums as a result of this dtype has them, but for its precision."""
+    if dtype.kind in "fc":
+        return sums if dtype.kind == "c" else sums.real
+    return np.rint(sums.real).astype(int).astype(dtype)
+
+
 @st.composite
-def operands(draw, ndim, mode, dtypes=DTYPES, max_side=7, **options):
-    """Two arrays of which either may be the larger. Most have one dtype, as each pair compiles."""
+def operands(draw, ndim, mode, max_side=7):
+    """Two arrays of which either may be the larger. Most have one dtype."""
+    dtypes = DTYPES if on_cpu() else ["float32", "int16"]
     sides = [draw(shapes(ndim, ndim, 1, max_side)) for _ in range(2)]
     if mode == "valid":
         sides = draw(st.permutations([tuple(map(pick, *sides)) for pick in (min, max)]))
-    a = draw(arrays(dtypes, sides[0], **options))
-    same = draw(st.integers(0, 2)) < 2
+    a = draw(arrays(dtypes, sides[0]))
+    same = draw(st.integers(0, 2)) < 2 or not on_cpu()
     return a, draw(arrays([a.host.dtype] if same else dtypes, sides[1]))
 
 
-@given(st.data(), st.sampled_from(["convolve", "correlate"]), st.integers(0, 4), modes, methods)
+@given(st.data(), st.sampled_from(["convolve", "correlate"]), st.integers(0, 4), modes, methods())
 def test_any_dimensions(data, name, ndim, mode, method):
     a, b = data.draw(operands(ndim, mode, max_side=13 if ndim < 3 else 4))
     expected = exactly(getattr(signal, name), a.host, b.host, mode, "direct")
@@ -63,16 +86,20 @@ def test_any_dimensions(data, name, ndim, mode, method):
     st.sampled_from(["convolve2d", "correlate2d"]),
     modes,
     st.sampled_from([("fill", 0), ("fill", 1), ("wrap", 0), ("symm", 0)]),
-    methods,
+    methods(),
 )
 def test_images(data, name, mode, boundary, method):
     a, b = data.draw(operands(2, mode))
     expected = exactly(getattr(signal, name), a.host, b.host, mode, *boundary)
+    if (name, mode) == ("correlate2d", "valid"):  # SciPy conjugates `a` instead if it is smaller
+        expected = exactly(signal.correlate, a.host, b.host, mode, "direct")
     got = getattr(fm.signal, name)(a.array, b.array, mode, *boundary, method=method)
     assert_sums(got, expected, np.pad(a.host, 7, constant_values=1), b.host)
 
 
-@given(st.data(), st.sampled_from(["fftconvolve", "oaconvolve"]), st.integers(1, 3), modes, methods)
+@given(
+    st.data(), st.sampled_from(["fftconvolve", "oaconvolve"]), st.integers(1, 3), modes, methods()
+)
 def test_some_axes(data, name, ndim, mode, method):
     axes = data.draw(st.lists(st.integers(0, ndim - 1), min_size=1, unique=True))
     a, b = data.draw(operands(ndim, mode))
@@ -119,6 +146,7 @@ def test_special_values_reach_only_their_neighbours(data, boundary):
         ((9001,), (131,), None, "int64 int64", "valid"),
         ((5, 1000), (5, 129), [1], "complex64 complex64", "full"),  # taps for each line
         ((37, 200), (1, 150), [1], "float64 float64", "same"),  # short lines
+        ((3000, 30), (1, 25), [1], "float32 float32", "same"),  # a vector for each thread
         ((300, 5, 30), (140, 1, 1), [0], "float32 float32", "same"),  # across lines
         ((300, 6), (140, 6), [0], "float32 complex64", "same"),  # and with taps for each
         ((60, 150, 3), (12, 12, 1), [0, 1], "float32 float32", "same"),  # channels
@@ -131,10 +159,7 @@ def test_direct_regimes(shape, taps, axes, dtypes, mode):
     (a, x), (b, y) = map(pair, (shape, taps), dtypes.split())
     expected = signal.fftconvolve(a.astype(complex), b.astype(complex), mode, axes)
     dtype = np.result_type(a, b)
-    if dtype.kind != "c":
-        expected = (
-            expected.real if dtype.kind == "f" else np.rint(expected.real).astype(int).astype(dtype)
-        )
+    expected = as_result(expected, dtype)
     got = fm.signal.convolve(x, y, mode, "direct", axes=axes)
     assert got.dtype == dtype
     assert_close(got, expected, 16, scale=np.abs(expected).max())
@@ -158,30 +183,65 @@ def test_large_kernels_on_images_transform_and_still_confine_nan():
     assert_close(fm.signal.convolve2d(a, b, "same"), expected, 64, scale=500)
 
 
-@pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize(
     ("shape", "taps", "axes", "dtype"),
     [
         ((10007,), (100,), None, "float32"),
         ((97,), (5003,), None, "complex64"),
         ((3001, 3), (64, 3), 0, "float64"),
-        ((12, 2500), (5, 33), None, "int16"),
+        ((301, 467), (9, 14), None, "float32"),  # blocks both ways
     ],
 )
-def test_overlap_save(shape, taps, axes, dtype, mode):
+def test_overlap_save(shape, taps, axes, dtype):
     (a, x), (b, y) = pair(shape, dtype), pair(taps, dtype)
-    if axes is None:
-        expected = exactly(signal.convolve, a, b, mode)
-    else:
-        expected = signal.fftconvolve(a, b, mode, axes)
-    assert_sums(fm.signal.convolve(x, y, mode, "overlap-save", axes=axes), expected, a, b)
+    for mode in MODES if on_cpu() else ["same"]:
+        expected = signal.fftconvolve(a.astype(complex), b.astype(complex), mode, axes)
+        got = fm.signal.convolve(x, y, mode, "overlap-save", axes=axes)
+        assert_sums(got, as_result(expected, a.dtype), a, b)
 
 
-def test_a_long_signal_has_its_ends_taken_apart():
-    (a, x), (b, y) = pair(2**22 + 5), pair(1000)
-    assert fm.signal.choose_conv_method(x, y, "same") == "overlap-save"
-    got = fm.asnumpy(fm.signal.oaconvolve(x, y, "same"))
-    assert np.abs(got - signal.oaconvolve(a, b, "same")).max() < 1e-3
+@pytest.mark.usefixtures("cpu_only")
+@given(st.data(), modes, st.sampled_from(["fill", "wrap", "symm"]))
+def test_blocks_of_any_size_and_layout(data, mode, boundary):
+    shape = [data.draw(st.sampled_from([1, 9, 64, 113, 170])) for _ in "xy"]
+    a = data.draw(arrays(["float32", "complex128", "int16"], tuple(shape)))
+    b = sample([data.draw(st.integers(1, min(side, 12))) for side in shape], a.host.dtype)
+    got = fm.signal.convolve2d(a.array, b, mode, boundary, method="overlap-save")
+    expected = exactly(signal.convolve2d, a.host, b, mode, boundary)
+    assert_sums(got, expected, np.pad(a.host, 12, "wrap"), b)
+
+
+@pytest.mark.usefixtures("queued_ffts")
+def test_a_long_signal_is_not_copied():
+    (a, x), (b, y) = pair(2**20 + 5), pair(1000)
+    assert fm.signal.choose_conv_method(x, y, "same") == "fft"
+    kernels, got = count("kernels", lambda: fm.signal.oaconvolve(x, y, "same"))
+    assert kernels <= 5  # for the taps, the inner blocks, and those at the ends
+    assert np.abs(fm.asnumpy(got) - signal.oaconvolve(a, b, "same")).max() < 1e-3
+
+
+@pytest.mark.usefixtures("cpu_only")
+def test_blocks_that_store_their_spectra_go_in_batches():
+    (a, x), (b, y) = pair((1500, 1100)), pair((20, 21))
+    got = fm.signal.fftconvolve(x, y, method="overlap-save")
+    assert np.abs(fm.asnumpy(got) - signal.fftconvolve(a, b)).max() < 1e-3
+
+
+@pytest.mark.usefixtures("cpu_only")
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(
+    ("shape", "taps", "axes"),
+    [
+        ((150, 2, 131), (20, 1, 7), (0, 2)),
+        ((70, 80, 90), (3, 4, 5), None),
+        ((300,), (190,), None),  # several blocks pass each end
+        ((900, *[1] * 6, 2), (9, *[1] * 7), 0),  # no room for an axis of blocks
+    ],
+)
+def test_blocks_among_other_axes(shape, taps, axes, mode):
+    (a, x), (b, y) = pair(shape), pair(taps)
+    got = fm.signal.oaconvolve(x, y, mode, axes, method="overlap-save")
+    assert_sums(got, signal.fftconvolve(wide(a), wide(b), mode, axes), a, b)
 
 
 def test_integers_transform_only_if_that_is_exact():
@@ -224,11 +284,11 @@ def test_correlation_lags(mode):
 
 
 def test_measuring_names_the_fastest_method(monkeypatch):
-    times = iter([3.0, 1.0, 2.0])
+    times = iter([3.0, 1.0])
     monkeypatch.setattr(fm.signal._convolution, "timeit", lambda work: work().size * next(times))
     assert fm.signal.choose_conv_method([1.0, 2.0], [1.0], measure=True) == (
         "fft",
-        {"direct": 6.0, "fft": 2.0, "overlap-save": 4.0},
+        {"direct": 6.0, "fft": 2.0},
     )
 
 

@@ -17,7 +17,7 @@ typedef struct {
     fm_dtype compute;
 } arguments;
 
-static const char *const METHODS[] = {"auto", "direct", "fft", "overlap-save", NULL};
+static const char *const METHODS[] = {"auto", "direct", "fft", "single-fft", "overlap-save", NULL};
 
 static bool to_common_arguments(arguments *a, call_scope *call, PyObject *const *arg,
                                 fm_convolution_mode same)

@@ -43,8 +43,9 @@ def convolve(
     """Return the convolution of two arrays with the same number of dimensions.
 
     `mode` keeps the "full" result, a middle part of the "same" shape as `in1`, or the "valid" part
-    that needs no padding. `method` is "direct", "fft", "overlap-save", or "auto" for the fastest;
-    the two that transform spread a NaN or an infinity far. With "auto", integers are exact.
+    that needs no padding. `method` is "direct", "single-fft" or "overlap-save"; "fft" for the
+    faster of the last two, which spread a NaN or an infinity far; or "auto" for the fastest of all,
+    with which integers are exact.
     If `axes` names some axes, the arrays are broadcast along the others.
     """
     a, b = _with_elements("convolve", in1, in2)
@@ -142,7 +143,7 @@ def fftconvolve(
     """Return the convolution over `axes`, or over all, with integers taken as float64.
 
     The arrays are broadcast along the other axes. `mode` and `method` are as in `convolve`: the
-    fastest way is taken unless `method` is "fft". A NaN or an infinity may reach every result.
+    fastest way is taken unless `method` names one. A NaN or an infinity may reach every result.
     """
     return _convolve_as_floats("fftconvolve", in1, in2, mode, axes, method)
 
@@ -165,16 +166,17 @@ def choose_conv_method(
 def choose_conv_method(
     in1: _Data, in2: _Data, mode: str = "full", measure: bool = False
 ) -> str | tuple[str, dict[str, float]]:
-    """Return the method that `convolve` would take: "direct", "fft" or "overlap-save".
+    """Return the method that `convolve` would take: "direct" or "fft".
 
-    With `measure`, time all three by the default device's clock, and return the fastest and a dict
-    of their seconds.
+    With `measure`, time both by the default device's clock, and return the faster and a dict of
+    their seconds.
     """
     a, b = _with_elements("choose_conv_method", in1, in2)
     if not measure:
-        return _c_convolution.choose_conv_method(a, b, mode, "auto")
+        chosen = _c_convolution.choose_conv_method(a, b, mode, "auto")
+        return chosen if chosen == "direct" else "fft"
     work: Callable[[str], Array] = partial(_c_convolution.convolve, a, b, mode)
-    seconds = {name: timeit(partial(work, name)) for name in ("direct", "fft", "overlap-save")}
+    seconds = {name: timeit(partial(work, name)) for name in ("direct", "fft")}
     return min(seconds, key=seconds.__getitem__), seconds
 
 

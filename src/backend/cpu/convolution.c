@@ -87,7 +87,10 @@ static void convert_row(void *to, fm_dtype to_dtype, const void *from, fm_dtype 
 static void copy_row(void *to, int64_t to_stride, const void *from, int64_t from_stride,
                      int64_t count, fm_dtype dtype)
 {
-    fm_cpu_copy_box(to, &to_stride, from, &from_stride, &(const fm_cpu_box){1, {count}}, dtype);
+    if (to_stride == 1 && from_stride == 1)
+        memcpy(to, from, (size_t)(count * fm_item_size(dtype)));
+    else
+        fm_cpu_copy_box(to, &to_stride, from, &from_stride, &(const fm_cpu_box){1, {count}}, dtype);
 }
 
 /* Places `left` to `left + count - 1` of a row of x, or of the constant if that is NULL. */

@@ -2,6 +2,8 @@
 #include "backend/cuda/convolution/plan.h"
 #include "backend/cuda/routine.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { VECTOR_BYTES = 16, WARP = 32, TILE_THREADS = 128 };
@@ -17,8 +19,10 @@ enum { LINE_STAGE_BYTES = 4096, LINE_STEP_BYTES = 128 };
 
 /* Up to these, a thread for each result takes about as long as a launch. */
 enum { MOST_POINT_TAPS = 128, MOST_POINT_PRODUCTS = 1 << 21 };
-/* It is also the faster if tiles would have this many places for each result. */
-enum { MOST_PLACES_PER_RESULT = 16 };
+/* Picoseconds on an H100: for each place in a tile or each point, and for each tap there. */
+static const double TILE_PLACE = 2.2, TILE_TAP = 0.04, POINT = 6, POINT_TAP = 0.8;
+/* Tiles whose columns lie far apart use this small a part of each sector. */
+enum { MOST_SECTOR_WASTE = 8 };
 
 typedef struct {
     int threads, own, stage, step, last_step;
@@ -53,15 +57,24 @@ static void share_taps(tile_side *side, int64_t taps, int most_stage, int step)
     side->last_step = (int)(taps % side->step);
 }
 
+/* Short lines get shorter runs, so that the narrowest tile does not overhang them. */
+static int line_vectors(const fm_convolution_form *form, fm_dtype tap_dtype, int least_threads)
+{
+    const int64_t bytes = form->columns.extent * fm_item_size(form->sum_dtype);
+    int count = fm_kind_of(tap_dtype) == FM_KIND_COMPLEX ? COMPLEX_LINE_VECTORS : REAL_LINE_VECTORS;
+    while (count > 1 && (int64_t)least_threads * count * VECTOR_BYTES > bytes + bytes / 4)
+        count -= 2;
+    return count;
+}
+
 static tiling tiling_of(const fm_convolution_form *form, fm_dtype tap_dtype)
 {
     const int size = (int)fm_item_size(form->sum_dtype);
     const bool is_plane = form->rows.taps > 1;
-    const int line_vectors =
-        fm_kind_of(tap_dtype) == FM_KIND_COMPLEX ? COMPLEX_LINE_VECTORS : REAL_LINE_VECTORS;
-    tiling t = {.rows.own = is_plane ? PLANE_OWN_ROWS : 1,
-                .columns.own = (is_plane ? 1 : line_vectors) * VECTOR_BYTES / size};
     const int least_columns = form->rows.extent > 1 ? LEAST_THREAD_COLUMNS : WARP;
+    const int vectors = is_plane ? 1 : line_vectors(form, tap_dtype, least_columns);
+    tiling t = {.rows.own = is_plane ? PLANE_OWN_ROWS : 1,
+                .columns.own = vectors * VECTOR_BYTES / size};
     share_axis(&t.columns, form->columns.extent, least_columns, is_plane ? WARP : TILE_THREADS);
     share_axis(&t.rows, form->rows.extent, (int)fm_divide_up(WARP, t.columns.threads),
                TILE_THREADS / t.columns.threads);
@@ -78,12 +91,13 @@ static tiling tiling_of(const fm_convolution_form *form, fm_dtype tap_dtype)
 static bool suits_tiles(const fm_step *step, const fm_convolution_form *form, const tiling *t)
 {
     const int64_t taps = form->outer_taps * form->rows.taps * form->columns.taps;
-    if (form->repairs ||
-        (taps <= MOST_POINT_TAPS && fm_step_size(step) <= MOST_POINT_PRODUCTS / taps))
+    if (taps <= MOST_POINT_TAPS && fm_step_size(step) <= MOST_POINT_PRODUCTS / taps)
         return false;
     const int64_t places = t->rows.tiles * t->rows.threads * t->rows.own * t->columns.tiles *
                            t->columns.threads * t->columns.own;
-    return places / MOST_PLACES_PER_RESULT < form->rows.extent * form->columns.extent;
+    const double waste = at_most(llabs(form->columns.out_stride), MOST_SECTOR_WASTE);
+    return (double)places * fmax(TILE_PLACE * waste, TILE_TAP * (double)taps) <
+           (double)(form->rows.extent * form->columns.extent) * (POINT + POINT_TAP * (double)taps);
 }
 
 static bool stores_vectors(const fm_step_operand *out, const fm_convolution_form *form,
@@ -118,6 +132,7 @@ static void plan_tiles(fm_phased_plan *plan, const fm_step *step, const fm_convo
     plan->kernel = "fm_correlate_tiles";
     fm_add_phase(plan, plan->kernel, form->planes * t->rows.tiles * t->columns.tiles, 0)->threads =
         t->rows.threads * t->columns.threads;
+    DEFINE(plan, "using Index = int64_t;\n");
     define_side(plan, "ROWS", &t->rows);
     define_side(plan, "COLUMNS", &t->columns);
     DEFINE(plan, "constexpr bool IS_ONE_STAGE = %d, X_HAS_UNIT_STRIDE = %d, STORES_VECTORS = %d;\n",
@@ -126,12 +141,29 @@ static void plan_tiles(fm_phased_plan *plan, const fm_step *step, const fm_convo
            stores_vectors(&step->operands[FM_CONVOLUTION_OUT], form, t));
 }
 
-static void plan_points(fm_phased_plan *plan, const fm_step *step, const fm_convolution_form *form)
+/* Whether 32 bits hold every count, place and offset, with room for their sums. */
+static bool is_narrow(const fm_step *step)
+{
+    int64_t most = fm_step_size(step);
+    for (int i = 0; i < step->operand_count; i++) {
+        const fm_step_operand *operand = &step->operands[i];
+        int64_t span = 0;
+        for (int axis = 0; axis < operand->shape.ndim; axis++) {
+            const int64_t extent = operand->shape.dims[axis];
+            span += extent > 1 ? (extent - 1) * llabs(operand->strides[axis]) : 0;
+            most |= extent | llabs(step->settings[axis]);
+        }
+        most |= span;
+    }
+    return most <= INT32_MAX / 4;
+}
+
+static void plan_points(fm_phased_plan *plan, const fm_step *step)
 {
     plan->file = "convolution_points.cu";
     plan->kernel = "fm_correlate_points";
     fm_add_phase(plan, plan->kernel, fm_divide_up(fm_step_size(step), FM_CUDA_THREADS), 0);
-    DEFINE(plan, "constexpr bool REPAIRS = %d;\n", form->repairs);
+    DEFINE(plan, "using Index = %s;\n", is_narrow(step) ? "int32_t" : "int64_t");
 }
 
 /* Integers are unsigned, and so may wrap. */
@@ -162,16 +194,16 @@ void fm_cuda_plan_convolution(fm_phased_plan *plan, const fm_step *step,
     add_words(plan, &form);
     DEFINE(plan,
            "using Out = %s;\nusing X = %s;\nusing Tap = %s;\nusing T = %s;\n"
-           "constexpr int OUTER = %d, INTERLEAVED = %d;\n#define HAS_FILL %d\n",
+           "constexpr int OUTER = %d, INTERLEAVED = %d, REPAIRS = %d;\n#define HAS_FILL %d\n",
            type_of(step->operands[FM_CONVOLUTION_OUT].dtype),
            x_dtype == form.sum_dtype ? type_of(x_dtype) : fm_cuda_type(x_dtype), type_of(tap_dtype),
-           type_of(form.sum_dtype), form.outer_count, form.interleaved_count,
+           type_of(form.sum_dtype), form.outer_count, form.interleaved_count, form.repairs,
            step->operand_count > FM_CONVOLUTION_FILL);
     const tiling t = tiling_of(&form, tap_dtype);
     if (suits_tiles(step, &form, &t))
         plan_tiles(plan, step, &form, &t);
     else
-        plan_points(plan, step, &form);
+        plan_points(plan, step);
 }
 
 static fm_status prepare(fm_gpu *gpu, fm_step *step)

@@ -188,10 +188,11 @@ static fm_status choose(fm_scope *scope, fm_correlation_choice *choice, fm_corre
         return FM_OK;
     *padded = *c;
     if (!fm_continues_with_zeros(c))
-        FM_TRY(fm_pad_correlation(scope, padded));
+        FM_TRY(fm_pad_correlation(scope, padded, c->axes));
     if (wanted != FM_CONVOLVE_AUTO)
         return FM_OK;
-    bool can_transform = fm_device_require(fm_array_device(c->x), FM_NEEDS_FFT) == FM_OK;
+    bool can_transform =
+        choice->plan.by_lines || fm_device_require(fm_array_device(c->x), FM_NEEDS_FFT) == FM_OK;
     if (can_transform && fm_kind_of(c->dtype) < FM_KIND_REAL)
         FM_TRY(fm_spectra_are_exact(&can_transform, scope, padded));
     if (!can_transform)

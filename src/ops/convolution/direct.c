@@ -31,7 +31,7 @@ static fm_status add_constant(fm_call *call, fm_instruction *step, const fm_corr
 {
     fm_array **x = &step->inputs[0];
     fm_array **fill = &step->inputs[step->form.input_count++];
-    fm_view one = {.shape = {c->shape.ndim}};
+    fm_view one = {.shape.ndim = c->shape.ndim};
     for (int i = 0; i < c->shape.ndim; i++)
         one.shape.dims[i] = 1;
     FM_TRY(fm_call_result(call, fill, &one.shape, c->dtype, one.strides));

@@ -9,18 +9,21 @@
 #include "ops/scope.h"
 #include "ops/views.h"
 
-/* Transforms over the filtered axes, of which the last is the fastest in memory. They count from
- * the end, since blocks add an axis in front. */
 typedef struct {
-    fm_axes axes;
-    int64_t lengths[FM_MAX_DIMS]; /* in the order of `axes` */
-    int cut_axis; /* that overlap-save cuts into blocks, counted from the start; or -1 */
-    int64_t block_length, hop; /* the points of a block, and how many of them are results */
-    int64_t most_blocks;       /* to take at once */
+    int axis;
+    int64_t length; /* of the transform */
+    int64_t hop;    /* the results of each block, or 0 if the axis is not cut into blocks */
+} fm_spectral_axis;
+
+typedef struct {
+    int count;
+    fm_spectral_axis along[FM_MAX_DIMS]; /* the filtered axes, the fastest in memory last */
+    bool by_lines;       /* the device fuses these transforms, and needs no library for them */
+    int64_t most_blocks; /* to take at once, along the slowest axis that is cut */
 } fm_spectral_plan;
 
 typedef struct {
-    fm_convolution_method method; /* not FM_CONVOLVE_AUTO */
+    fm_convolution_method method; /* neither FM_CONVOLVE_AUTO nor FM_CONVOLVE_FFT */
     bool sums_windows;            /* for FM_CONVOLVE_DIRECT: that is faster than the step */
     fm_spectral_plan plan;        /* for the others */
 } fm_correlation_choice;
@@ -28,8 +31,16 @@ typedef struct {
 /* cost.c: the fastest way that `wanted` allows, from shapes, strides and dtypes alone. */
 fm_correlation_choice fm_choose_correlation(const fm_correlation *c, fm_convolution_method wanted);
 
-/* windows.c: pads x, if it must, so that the correlation reads nothing outside it. */
-fm_status fm_pad_correlation(fm_scope *scope, fm_correlation *c);
+/* lengths.c: one transform, of lengths that a library likes. */
+fm_spectral_plan fm_plan_whole(const fm_correlation *c);
+/* Changes the lengths to powers of two, so many doublings above the least that have room for the
+ * taps. An axis that fits in one such block is left whole. */
+void fm_plan_blocks(fm_spectral_plan *plan, const fm_correlation *c, int doublings);
+bool fm_plan_suits_lines(const fm_spectral_plan *plan, const fm_correlation *c);
+
+/* windows.c: pads x, if it must, so that the correlation reads nothing outside it along these
+ * axes. They are all that it filters, unless x is continued by zeros. */
+fm_status fm_pad_correlation(fm_scope *scope, fm_correlation *c, unsigned axes);
 /* A fused product and sum over a view of every window, which has an axis more for each that is
  * filtered. It can share one result's taps among threads. */
 fm_status fm_correlate_windows(fm_scope *scope, fm_array **made, const fm_correlation *c);
@@ -44,6 +55,24 @@ fm_status fm_spectra_are_exact(bool *are_exact, fm_scope *scope, const fm_correl
 static inline int64_t fm_taps_along(const fm_correlation *c, int axis)
 {
     return c->taps->view.shape.dims[axis];
+}
+
+static inline fm_dtype fm_spectral_dtype(const fm_correlation *c)
+{
+    return fm_kind_of(c->dtype) < FM_KIND_REAL ? FM_FLOAT64 : c->dtype;
+}
+
+static inline int64_t fm_block_count(const fm_correlation *c, const fm_spectral_axis *along)
+{
+    return along->hop ? (c->shape.dims[along->axis] + along->hop - 1) / along->hop : 1;
+}
+
+static inline unsigned fm_cut_axes(const fm_spectral_plan *plan)
+{
+    unsigned axes = 0;
+    for (int i = 0; i < plan->count; i++)
+        axes |= (unsigned)(plan->along[i].hop > 0) << plan->along[i].axis;
+    return axes;
 }
 
 /* x with these axes reversed. */

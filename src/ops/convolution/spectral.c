@@ -8,8 +8,6 @@
 
 #include <float.h>
 
-/* From this many elements on, padding all of x costs more than taking its ends apart. */
-enum { LEAST_SIZE_TO_TAKE_ENDS_APART = 1 << 22 };
 /* The error of a product of spectra is at most so many roundings of the product of the norms. It
  * covers the worst case of transforms of 2^40 points. */
 enum { MOST_ROUNDINGS = 256 };
@@ -22,9 +20,15 @@ typedef struct {
     fm_array *result;
 } spectral_job;
 
-static bool is_complex(const spectral_job *job)
+/* Some results, and the part of x that is under them. Blocks add axes in front of both. */
+typedef struct {
+    fm_view x, results;
+    int64_t skips[FM_MAX_DIMS]; /* where the results start in the circular convolution */
+} piece;
+
+static int64_t clamp(int64_t value, int64_t least, int64_t most)
 {
-    return fm_kind_of(job->dtype) == FM_KIND_COMPLEX;
+    return value < least ? least : value > most ? most : value;
 }
 
 /* Passes on the status of a call that has made *next from *x, which *next then replaces. */
@@ -36,175 +40,205 @@ static fm_status replace(fm_array **x, fm_array **next, fm_status status)
     return status;
 }
 
-/* Replaces *x by its spectrum. */
-static fm_status transform(fm_array **x, const spectral_job *job, fm_fft_norm norm)
+/* Where the plan's axis i is in a view that may have blocks. */
+static int axis_in(const fm_view *view, const spectral_job *job, int i)
+{
+    return job->plan->along[i].axis + view->shape.ndim - job->c->shape.ndim;
+}
+
+/* Replaces *x by its unscaled transform along the plan's axes from `first` to `end - 1`. */
+static fm_status transform(fm_array **x, const spectral_job *job, int first, int end,
+                           bool is_inverse)
+{
+    fm_axes axes = {0};
+    int64_t lengths[FM_MAX_DIMS];
+    for (int i = first; i < end; i++) {
+        lengths[axes.count] = job->plan->along[i].length;
+        axes.axis[axes.count++] = axis_in(&(*x)->view, job, i);
+    }
+    const bool is_real = fm_kind_of(job->dtype) == FM_KIND_REAL && end == job->plan->count;
+    const fm_transform forward = is_real ? FM_RFFT : FM_FFT;
+    const fm_transform inverse = is_real ? FM_IRFFT : FM_IFFT;
+    fm_array *next = NULL;
+    return replace(x, &next,
+                   fm_fft(&next, is_inverse ? inverse : forward, *x, &axes, lengths,
+                          is_inverse ? FM_FFT_FORWARD : FM_FFT_BACKWARD));
+}
+
+/* Lines are taken an axis at a time, so that none is transformed only to be cropped. */
+static int axes_at_once(const spectral_job *job)
+{
+    return job->plan->by_lines ? 1 : job->plan->count;
+}
+
+static fm_status make_spectrum(fm_array **x, const spectral_job *job)
 {
     fm_array *next = NULL;
     if ((*x)->view.dtype != job->dtype)
         FM_TRY(replace(x, &next, fm_copy(&next, *x, job->dtype, FM_KEEP_ORDER)));
-    return replace(x, &next,
-                   fm_fft(&next, is_complex(job) ? FM_FFT : FM_RFFT, *x, &job->plan->axes,
-                          job->plan->lengths, norm));
+    for (int end = job->plan->count; end > 0; end -= axes_at_once(job))
+        FM_TRY(transform(x, job, end - axes_at_once(job), end, false));
+    return FM_OK;
 }
 
-/* Replaces *x by its circular convolution with the taps, whose response has the scale. */
-static fm_status convolve_circularly(fm_array **x, const spectral_job *job)
+/* Replaces *x by the piece's results. Integers go by way of int64, to wrap as sums of them do. */
+static fm_status make_results(fm_array **x, const spectral_job *job, const piece *p)
 {
     fm_array *next = NULL;
-    FM_TRY(transform(x, job, FM_FFT_BACKWARD));
+    FM_TRY(make_spectrum(x, job));
     FM_TRY(replace(x, &next, fm_binary(&next, FM_OP_MULTIPLY, *x, job->response)));
-    return replace(x, &next,
-                   fm_fft(&next, is_complex(job) ? FM_IFFT : FM_IRFFT, *x, &job->plan->axes,
-                          job->plan->lengths, FM_FFT_FORWARD));
-}
-
-/* Replaces the circular convolution by the results in it: on the cut axis, those of each block. */
-static fm_status crop(fm_array **x, const spectral_job *job)
-{
-    const fm_correlation *c = job->c;
-    fm_view view = (*x)->view;
-    const int first_axis = view.shape.ndim - c->shape.ndim;
-    for (int i = 0; i < c->shape.ndim; i++) {
-        if (!fm_is_filtered(c, i))
-            continue;
-        const bool is_cut = i == job->plan->cut_axis;
-        const int64_t skipped = is_cut ? job->plan->block_length - job->plan->hop
-                                       : c->origins[i] + fm_taps_along(c, i) - 1;
-        view.shape.dims[first_axis + i] = is_cut ? job->plan->hop : c->shape.dims[i];
-        view.offset += skipped * view.strides[first_axis + i];
+    for (int i = 0; i < job->plan->count; i++) {
+        const int axis = axis_in(&p->results, job, i);
+        if (i % axes_at_once(job) == 0)
+            FM_TRY(transform(x, job, i, i + axes_at_once(job), true));
+        FM_TRY(
+            replace(x, &next, fm_part(&next, *x, axis, p->skips[i], p->results.shape.dims[axis])));
     }
-    fm_array *next = NULL;
-    return replace(x, &next, fm_alias(&next, *x, &view));
-}
-
-/* target = *x's results. Integers go by way of int64, to wrap as they do when summed. */
-static fm_status filter_into(fm_array *target, fm_array **x, const spectral_job *job)
-{
-    FM_TRY(convolve_circularly(x, job));
-    FM_TRY(crop(x, job));
-    if (fm_kind_of(job->c->dtype) < FM_KIND_REAL) {
-        fm_array *next = NULL;
-        FM_TRY(replace(x, &next, fm_unary(&next, FM_OP_ROUND, *x)));
-        FM_TRY(replace(x, &next, fm_copy(&next, *x, FM_INT64, FM_KEEP_ORDER)));
-    }
-    return fm_assign(target, fm_array_operand(*x));
-}
-
-/* `count` pieces of x along the axis, `hop` apart, which a new first axis numbers. */
-static fm_status pieces_of(fm_array **made, const fm_array *x, int axis, int64_t first,
-                           int64_t length, int64_t hop, int64_t count)
-{
-    const fm_view *whole = &x->view;
-    fm_view view = {.dtype = whole->dtype, .offset = whole->offset + first * whole->strides[axis]};
-    fm_view_append(&view, count, hop * whole->strides[axis]);
-    for (int i = 0; i < whole->shape.ndim; i++)
-        fm_view_append(&view, i == axis ? length : whole->shape.dims[i], whole->strides[i]);
-    return fm_alias(made, x, &view);
-}
-
-static int64_t clamp(int64_t value, int64_t least, int64_t most)
-{
-    return value < least ? least : value > most ? most : value;
-}
-
-/* Places `first` to `end - 1` of x along the axis: a view, or if some are outside it a copy. */
-static fm_status stretch_of(fm_array **made, const fm_array *x, int axis, int64_t first,
-                            int64_t end)
-{
-    const int64_t inner_first = clamp(0, first, end);
-    const int64_t inner_end = clamp(x->view.shape.dims[axis], inner_first, end);
-    FM_TRY(fm_part(made, x, axis, inner_first, inner_end - inner_first));
-    if (inner_first == first && inner_end == end)
+    if (fm_kind_of(job->c->dtype) >= FM_KIND_REAL)
         return FM_OK;
-    fm_padding paddings[FM_MAX_DIMS] = {0};
-    paddings[axis].widths[0] = inner_first - first;
-    paddings[axis].widths[1] = end - inner_end;
-    fm_array *next = NULL;
-    return replace(made, &next, fm_pad(&next, *made, paddings, FM_PAD_CONSTANT));
+    FM_TRY(replace(x, &next, fm_unary(&next, FM_OP_ROUND, *x)));
+    return replace(x, &next, fm_copy(&next, *x, FM_INT64, FM_KEEP_ORDER));
 }
 
-/* The place in x at which block 0 starts. */
-static int64_t first_place(const spectral_job *job)
+static fm_status filter_piece(const spectral_job *job, const piece *p)
 {
-    const int axis = job->plan->cut_axis;
-    return job->c->origins[axis] + fm_taps_along(job->c, axis) - 1 + job->plan->hop -
-           job->plan->block_length;
-}
-
-enum { BLOCKS, TARGET, SPARE, PART, HANDLES };
-
-static fm_status filter_blocks_with(fm_array **held, const spectral_job *job, int64_t first,
-                                    int64_t count)
-{
-    const int axis = job->plan->cut_axis;
-    const int64_t hop = job->plan->hop;
-    const int64_t length = job->plan->block_length;
-    const int64_t start = first_place(job) + first * hop;
-    fm_array *next = NULL;
-    FM_TRY(stretch_of(&held[BLOCKS], job->c->x, axis, start, start + (count - 1) * hop + length));
-    FM_TRY(
-        replace(&held[BLOCKS], &next, pieces_of(&next, held[BLOCKS], axis, 0, length, hop, count)));
-
-    const int64_t wanted = job->c->shape.dims[axis] - first * hop;
-    if (wanted >= count * hop) {
-        FM_TRY(pieces_of(&held[TARGET], job->result, axis, first * hop, hop, hop, count));
-        return filter_into(held[TARGET], &held[BLOCKS], job);
-    }
-    fm_correlation longer = *job->c; /* the last block has results to spare */
-    longer.shape.dims[axis] = count * hop;
-    FM_TRY(fm_new_correlation_result(&held[SPARE], &longer));
-    FM_TRY(pieces_of(&held[TARGET], held[SPARE], axis, 0, hop, hop, count));
-    FM_TRY(filter_into(held[TARGET], &held[BLOCKS], job));
-    FM_TRY(replace(&held[BLOCKS], &next, fm_part(&next, held[SPARE], axis, 0, wanted)));
-    FM_TRY(fm_part(&held[PART], job->result, axis, first * hop, wanted));
-    return fm_assign(held[PART], fm_array_operand(held[BLOCKS]));
-}
-
-static fm_status filter_blocks(const spectral_job *job, int64_t first, int64_t end)
-{
-    fm_status status = FM_OK;
-    for (; first < end && status == FM_OK; first += job->plan->most_blocks) {
-        fm_array *held[HANDLES] = {0};
-        status =
-            filter_blocks_with(held, job, first, clamp(end - first, 0, job->plan->most_blocks));
-        for (int i = 0; i < HANDLES; i++)
-            fm_release(held[i]);
-    }
+    fm_array *x = NULL;
+    fm_array *target = NULL;
+    fm_status status = fm_alias(&x, job->c->x, &p->x);
+    if (status == FM_OK)
+        status = fm_alias(&target, job->result, &p->results);
+    if (status == FM_OK)
+        status = make_results(&x, job, p);
+    if (status == FM_OK)
+        status = fm_assign(target, fm_array_operand(x));
+    fm_release(x);
+    fm_release(target);
     return status;
 }
 
-/* The blocks that lie within x, and all of whose results are wanted, need no copy. */
-static fm_status overlap_and_save(const spectral_job *job)
+/* Keeps `count` results along the plan's axis i, from `first` on. Where their windows pass an end
+ * of x, the zeros with which the transform pads it stand in, at either end. */
+static void narrow(piece *p, const spectral_job *job, int i, int64_t first, int64_t count)
 {
-    const int axis = job->plan->cut_axis;
-    const int64_t hop = job->plan->hop;
-    const int64_t extent = job->c->shape.dims[axis];
-    const int64_t count = (extent + hop - 1) / hop;
-    if (job->c->x->view.size < LEAST_SIZE_TO_TAKE_ENDS_APART)
-        return filter_blocks(job, 0, count);
-    const int64_t start = first_place(job);
-    const int64_t room = job->c->x->view.shape.dims[axis] - start - job->plan->block_length;
-    const int64_t inner_first = clamp((hop - 1 - start) / hop, 0, count);
-    const int64_t inner_end = clamp(clamp((room + hop) / hop, 0, extent / hop), inner_first, count);
-    FM_TRY(filter_blocks(job, 0, inner_first));
-    FM_TRY(filter_blocks(job, inner_first, inner_end));
-    return filter_blocks(job, inner_end, count);
+    const int axis = axis_in(&p->x, job, i);
+    const int64_t start = first + job->c->origins[job->plan->along[i].axis];
+    const int64_t overlap = fm_taps_along(job->c, job->plan->along[i].axis) - 1;
+    const int64_t inner_start = clamp(start, 0, p->x.shape.dims[axis]);
+    p->x.offset += inner_start * p->x.strides[axis];
+    p->x.shape.dims[axis] = clamp(start + count + overlap, 0, p->x.shape.dims[axis]) - inner_start;
+    p->results.offset += first * p->results.strides[axis];
+    p->results.shape.dims[axis] = count;
+    p->skips[i] = start + overlap - inner_start;
+}
+
+static void repeat_view(fm_view *view, int axis, int64_t hop, int64_t blocks)
+{
+    const fm_view one = *view;
+    view->shape.ndim = 0;
+    fm_view_append(view, blocks, hop * one.strides[axis]);
+    for (int i = 0; i < one.shape.ndim; i++)
+        fm_view_append(view, one.shape.dims[i], one.strides[i]);
+}
+
+/* Keeps so many whole blocks along the plan's axis i, all of which lie within x. */
+static void cut(piece *p, const spectral_job *job, int i, int64_t first, int64_t blocks)
+{
+    const int64_t hop = job->plan->along[i].hop;
+    const int axis = axis_in(&p->x, job, i);
+    narrow(p, job, i, first, hop);
+    repeat_view(&p->x, axis, hop, blocks);
+    repeat_view(&p->results, axis, hop, blocks);
+}
+
+/* Blocks that lie within x are taken together, and those at its ends alone, so nothing is copied.
+ */
+static fm_status walk_blocks(const spectral_job *job, const piece *whole, int i)
+{
+    const fm_correlation *c = job->c;
+    const int axis = job->plan->along[i].axis;
+    const int64_t hop = job->plan->along[i].hop;
+    const int64_t extent = c->shape.dims[axis];
+    const int64_t inner_end = clamp(
+        c->x->view.shape.dims[axis] - c->origins[axis] - fm_taps_along(c, axis) + 1, 0, extent);
+    for (int64_t first = 0; first < extent;) {
+        const bool starts_inside = first + c->origins[axis] >= 0;
+        const int64_t blocks =
+            starts_inside ? clamp((inner_end - first) / hop, 0, job->plan->most_blocks) : 0;
+        const int64_t count = blocks > 0 ? blocks * hop : clamp(extent - first, 0, hop);
+        piece p = *whole;
+        if (blocks > 0)
+            cut(&p, job, i, first, blocks);
+        else
+            narrow(&p, job, i, first, count);
+        FM_TRY(filter_piece(job, &p));
+        first += count;
+    }
+    return FM_OK;
+}
+
+/* Only the slowest axis that is cut may have blocks that pass the ends. */
+static fm_status filter(const spectral_job *job)
+{
+    piece p = {.x = job->c->x->view, .results = job->result->view};
+    bool has_walk = false;
+    int walked = 0;
+    for (int i = 0; i < job->plan->count; i++) {
+        const fm_spectral_axis *along = &job->plan->along[i];
+        const int64_t extent = job->c->shape.dims[along->axis];
+        if (along->hop == 0) {
+            narrow(&p, job, i, 0, extent);
+        } else if (has_walk) {
+            cut(&p, job, i, 0, extent / along->hop);
+        } else {
+            has_walk = true;
+            walked = i;
+        }
+    }
+    return has_walk ? walk_blocks(job, &p, walked) : filter_piece(job, &p);
+}
+
+/* Blocks along several axes would have too many ends, so x and the result grow to whole blocks. */
+static fm_status filter_padded(fm_scope *scope, const spectral_job *job)
+{
+    fm_correlation larger = *job->c;
+    for (int i = 0; i < job->plan->count; i++) {
+        const fm_spectral_axis *along = &job->plan->along[i];
+        int64_t *extent = &larger.shape.dims[along->axis];
+        *extent = along->hop ? fm_block_count(job->c, along) * along->hop : *extent;
+    }
+    fm_array **spare = fm_scope_array(scope);
+    FM_TRY(fm_new_correlation_result(spare, &larger));
+    FM_TRY(fm_pad_correlation(scope, &larger, fm_cut_axes(job->plan)));
+    FM_TRY(filter(&(spectral_job){&larger, job->plan, job->dtype, job->response, *spare}));
+    fm_view wanted = (*spare)->view;
+    wanted.shape = job->c->shape;
+    fm_array **corner = fm_scope_array(scope);
+    FM_TRY(fm_alias(corner, *spare, &wanted));
+    return fm_assign(job->result, fm_array_operand(*corner));
+}
+
+/* It has the scale of both transforms. */
+static fm_status make_response(fm_array **response, const spectral_job *job)
+{
+    double points = 1;
+    for (int i = 0; i < job->plan->count; i++)
+        points *= (double)job->plan->along[i].length;
+    FM_TRY(fm_reversed(response, job->c->taps, job->c->axes));
+    const fm_operand factors[] = {fm_array_operand(*response),
+                                  fm_scalar_operand(fm_real(1 / points))};
+    fm_array *next = NULL;
+    FM_TRY(replace(response, &next, fm_map(&next, FM_OP_MULTIPLY, factors, job->dtype)));
+    return make_spectrum(response, job);
 }
 
 fm_status fm_correlate_spectra(fm_scope *scope, fm_array *target, const fm_correlation *c,
                                const fm_spectral_plan *plan)
 {
-    spectral_job job = {c, plan, fm_kind_of(c->dtype) < FM_KIND_REAL ? FM_FLOAT64 : c->dtype,
-                        .result = target};
+    spectral_job job = {c, plan, fm_spectral_dtype(c), .result = target};
     fm_array **response = fm_scope_array(scope);
-    FM_TRY(fm_reversed(response, c->taps, c->axes));
-    FM_TRY(transform(response, &job, FM_FFT_FORWARD));
+    FM_TRY(make_response(response, &job));
     job.response = *response;
-    if (plan->cut_axis >= 0)
-        return overlap_and_save(&job);
-    fm_array **whole = fm_scope_array(scope);
-    FM_TRY(fm_alias(whole, c->x, &c->x->view));
-    return filter_into(target, whole, &job);
+    return __builtin_popcount(fm_cut_axes(plan)) > 1 ? filter_padded(scope, &job) : filter(&job);
 }
 
 fm_status fm_spectra_are_exact(bool *are_exact, fm_scope *scope, const fm_correlation *c)

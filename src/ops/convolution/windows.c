@@ -34,7 +34,7 @@ static fm_status convert(fm_scope *scope, const fm_array **x, fm_dtype dtype)
     return FM_OK;
 }
 
-fm_status fm_pad_correlation(fm_scope *scope, fm_correlation *c)
+fm_status fm_pad_correlation(fm_scope *scope, fm_correlation *c, unsigned axes)
 {
     const fm_scalar zero = {FM_SCALAR_BOOL, {0}};
     const fm_scalar fill = fm_continues_with_zeros(c) ? zero : c->fill;
@@ -42,7 +42,7 @@ fm_status fm_pad_correlation(fm_scope *scope, fm_correlation *c)
     bool reads_outside = false;
     for (int i = 0; i < c->shape.ndim; i++) {
         paddings[i] = (fm_padding){.constants = {fill, fill}};
-        if (!fm_is_filtered(c, i))
+        if (!(axes >> i & 1))
             continue;
         const int64_t end = c->origins[i] + c->shape.dims[i] + fm_taps_along(c, i) - 1;
         const int64_t length = c->x->view.shape.dims[i];
@@ -67,7 +67,7 @@ fm_status fm_correlate_windows(fm_scope *scope, fm_array **made, const fm_correl
 {
     FM_TRY(fm_new_correlation_result(made, c));
     fm_correlation padded = *c;
-    FM_TRY(fm_pad_correlation(scope, &padded));
+    FM_TRY(fm_pad_correlation(scope, &padded, c->axes));
     fm_view windows = padded.x->view;
     fm_view taps = c->taps->view;
     fm_axes summed = {0};

@@ -1,12 +1,13 @@
 // What the kernels of direct correlation share: see backend/convolution.h.
 //
-// The generated source defines the types Out, X, Tap and T (of sums); OUTER and INTERLEAVED, which
-// count axes; and HAS_FILL.
+// The generated source defines the types Out, X, Tap, T (of sums) and Index; OUTER and
+// INTERLEAVED, which count axes; HAS_FILL and REPAIRS.
 #include "formula_boundary.h"
 
+// A narrow Index is the low half of its word.
 struct Axis {
-    int64_t extent, length, taps, origin;
-    int64_t out_stride, x_stride, tap_stride;
+    alignas(8) Index extent, length, taps, origin;
+    alignas(8) Index out_stride, x_stride, tap_stride;
 };
 
 // Complex numbers are aligned to their size, and so take one instruction.
@@ -28,8 +29,10 @@ struct Arguments {
     int64_t rule;
     Axis rows, columns, outer[OUTER ? OUTER : 1];
 
-    DEVICE int64_t source(const Axis &axis, int64_t place) const
+    DEVICE Index source(const Axis &axis, Index place) const
     {
+        if (place >= 0 && place < axis.length)
+            return place;
         return fm_boundary_source(place, axis.length, (fm_boundary)rule);
     }
 
@@ -66,8 +69,17 @@ DEVICE void add(V &total, V part)
         total += part;
 }
 
+template <typename V>
+DEVICE bool is_finite(V x)
+{
+    if constexpr (is_complex<V>)
+        return x.re - x.re == 0 && x.im - x.im == 0;
+    else
+        return x - x == 0;
+}
+
 template <typename Number>
-DEVICE int64_t take_digit(Number &number, int64_t base)
+DEVICE Index take_digit(Number &number, Index base)
 {
     const Number digit = number % (Number)base;
     number /= (Number)base;
@@ -76,7 +88,7 @@ DEVICE int64_t take_digit(Number &number, int64_t base)
 
 // The first result of a tile.
 struct Corner {
-    int64_t outer[OUTER ? OUTER : 1], top, left;
+    Index outer[OUTER ? OUTER : 1], top, left;
     Aligned<Out> *out;
 };
 
@@ -92,7 +104,7 @@ DEVICE Corner locate(const Arguments &args, Number number)
     corner.left = take_digit(number, (args.columns.extent + COLUMNS - 1) / COLUMNS) * COLUMNS;
     corner.top =
         ROWS * (OUTER > INTERLEAVED ? take_digit(number, (args.rows.extent + ROWS - 1) / ROWS)
-                                    : (int64_t)number);
+                                    : (Index)number);
 #pragma unroll
     for (int i = INTERLEAVED; i < OUTER; i++)
         corner.outer[i] = i < OUTER - 1 ? take_digit(number, args.outer[i].extent) : number;
@@ -118,10 +130,10 @@ DEVICE void for_each_plane(const Arguments &args, const Corner &corner, Plane pl
         work(plane);
     } else {
         const Axis &axis = args.outer[AXIS];
-        const int64_t place = corner.outer[AXIS];
+        const Index place = corner.outer[AXIS];
 #pragma unroll 1
-        for (int64_t tap = 0; tap < axis.taps; tap++) {
-            const int64_t source = args.source(axis, place + axis.origin + tap);
+        for (Index tap = 0; tap < axis.taps; tap++) {
+            const Index source = args.source(axis, place + axis.origin + tap);
             const Plane next = {plane.x + source * axis.x_stride,
                                 plane.taps + (axis.taps > 1 ? tap : place) * axis.tap_stride,
                                 plane.is_constant || source < 0};

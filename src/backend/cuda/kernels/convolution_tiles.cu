@@ -7,120 +7,9 @@
 //
 // The generated source also defines, for rows and for columns, THREAD_, OWN_, STAGE_, STEP_ and
 // LAST_STEP_ (0 for none); and IS_ONE_STAGE, X_HAS_UNIT_STRIDE and STORES_VECTORS.
-#include "convolution.cuh"
-
-DEVICE constexpr int round_up(int count, int unit)
-{
-    return (count + unit - 1) / unit * unit;
-}
-
-template <typename V>
-struct alignas(16) Vector {
-    static constexpr int SIZE = 16 / sizeof(V);
-    V at[SIZE];
-};
-
-constexpr int TILE_ROWS = THREAD_ROWS * OWN_ROWS, TILE_COLUMNS = THREAD_COLUMNS * OWN_COLUMNS;
-constexpr int WINDOW_ROWS = TILE_ROWS + STAGE_ROWS - 1;
-constexpr int WINDOW_COLUMNS = TILE_COLUMNS + STAGE_COLUMNS - 1;
-constexpr int PITCH = round_up(WINDOW_COLUMNS, Vector<T>::SIZE);
-constexpr int TAP_PITCH = round_up(STAGE_COLUMNS, Vector<Tap>::SIZE);
-
-// For global memory the threads form rows of a warp at least.
-constexpr int LANES = THREAD_COLUMNS < 32 ? 32 : THREAD_COLUMNS, LANE_ROWS = THREADS / LANES;
-
-struct alignas(16) Stage {
-    T window[WINDOW_ROWS][PITCH];
-    Tap taps[STAGE_ROWS][TAP_PITCH];
-};
+#include "convolution_stage.cuh"
 
 using Sums = T[OWN_ROWS][OWN_COLUMNS];
-
-// From sm_80 on a copy needs no register, so all of a window can be on its way at once.
-template <typename To, typename From>
-DEVICE void start_copy(To &shared, const Aligned<From> *global)
-{
-#if __CUDA_ARCH__ >= 800
-    if constexpr (is_same<To, From>) {
-        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(
-                         (unsigned)__cvta_generic_to_shared(&shared)),
-                     "l"(global), "n"(sizeof(To))
-                     : "memory");
-        return;
-    }
-#endif
-    shared = convert<To>(global->value);
-}
-
-DEVICE void finish_copies()
-{
-#if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-    __syncthreads();
-}
-
-// Calls work(element's row, its column, its offset) for a thread's share of a box.
-template <int ROWS, int COLUMNS, typename Work>
-DEVICE void share_box(int64_t row_stride, int64_t column_stride, Work work)
-{
-    const int lane = threadIdx.x % LANES, lane_row = threadIdx.x / LANES;
-    const int64_t own = lane_row * row_stride + lane * column_stride;
-#pragma unroll
-    for (int i = 0; i < ROWS; i += LANE_ROWS) {
-#pragma unroll
-        for (int j = 0; j < COLUMNS; j += LANES) {
-            if ((i + LANE_ROWS <= ROWS || i + lane_row < ROWS) &&
-                (j + LANES <= COLUMNS || j + lane < COLUMNS))
-                work(i + lane_row, j + lane, own + i * row_stride + j * column_stride);
-        }
-    }
-}
-
-DEVICE void load_window(Stage &stage, const Arguments &args, const Plane &plane, int64_t top,
-                        int64_t left)
-{
-    const int64_t row_stride = args.rows.x_stride;
-    const int64_t column_stride = X_HAS_UNIT_STRIDE ? 1 : args.columns.x_stride;
-    const bool has_rows = !plane.is_constant && top >= 0 && top + WINDOW_ROWS <= args.rows.length;
-    if (has_rows && left >= 0 && left + WINDOW_COLUMNS <= args.columns.length) {
-        const Aligned<X> *first = plane.x + top * row_stride + left * column_stride;
-        share_box<WINDOW_ROWS, WINDOW_COLUMNS>(
-            row_stride, column_stride,
-            [&](int i, int j, int64_t offset) { start_copy(stage.window[i][j], first + offset); });
-        return;
-    }
-    const T constant = args.constant();
-#pragma unroll 1
-    for (int j = threadIdx.x % LANES; j < WINDOW_COLUMNS; j += LANES) {
-        const int64_t column = plane.is_constant ? -1 : args.source(args.columns, left + j);
-        const Aligned<X> *x = plane.x + column * column_stride;
-        if (has_rows && column >= 0) {
-            for (int i = threadIdx.x / LANES; i < WINDOW_ROWS; i += LANE_ROWS)
-                start_copy(stage.window[i][j], x + (top + i) * row_stride);
-            continue;
-        }
-#pragma unroll 1
-        for (int i = threadIdx.x / LANES; i < WINDOW_ROWS; i += LANE_ROWS) {
-            const int64_t row = column < 0 ? -1 : args.source(args.rows, top + i);
-            if (row < 0)
-                stage.window[i][j] = constant;
-            else
-                start_copy(stage.window[i][j], x + row * row_stride);
-        }
-    }
-}
-
-DEVICE void load_taps(Stage &stage, const Arguments &args, const Aligned<Tap> *first, int rows,
-                      int columns)
-{
-    for (int n = threadIdx.x; n < rows * STAGE_COLUMNS; n += THREADS) {
-        const int p = n / STAGE_COLUMNS, q = n % STAGE_COLUMNS;
-        if (q < columns)
-            start_copy(stage.taps[p][q],
-                       first + p * args.rows.tap_stride + q * args.columns.tap_stride);
-    }
-}
 
 // Reads whole vectors, for which rows have room.
 template <typename V, int COUNT>
@@ -184,8 +73,10 @@ DEVICE void add_steps_across(Sums &sums, const Stage &stage, int p, int columns)
     }
 }
 
-DEVICE void add_stage(Sums &sums, const Stage &stage, int rows, int columns)
+DEVICE void add_stage(Sums &sums, const Stage &stage, const Tile &tile, int rows, int columns)
 {
+    if (own_row() >= tile.rows || own_column() >= tile.columns)
+        return;
     int p = 0;
 #pragma unroll 1
     for (; p + STEP_ROWS <= rows; p += STEP_ROWS)
@@ -198,7 +89,7 @@ DEVICE void add_stage(Sums &sums, const Stage &stage, int rows, int columns)
 
 // Each stage is summed apart, which keeps the error of a long filter small.
 DEVICE void add_stages(Sums &totals, Stage &stage, const Arguments &args, const Plane &plane,
-                       int64_t top, int64_t left)
+                       const Tile &tile)
 {
     for (int64_t p = 0; p < args.rows.taps; p += STAGE_ROWS) {
         for (int64_t q = 0; q < args.columns.taps; q += STAGE_COLUMNS) {
@@ -206,13 +97,13 @@ DEVICE void add_stages(Sums &totals, Stage &stage, const Arguments &args, const 
                 STAGE_ROWS == 1 ? 1 : (int)min((int64_t)STAGE_ROWS, args.rows.taps - p);
             const int columns = (int)min((int64_t)STAGE_COLUMNS, args.columns.taps - q);
             __syncthreads();
-            load_window(stage, args, plane, top + p, left + q);
+            load_window(stage, args, plane, tile, p, q);
             load_taps(stage, args,
                       plane.taps + p * args.rows.tap_stride + q * args.columns.tap_stride, rows,
                       columns);
             finish_copies();
             Sums sums = {};
-            add_stage(sums, stage, rows, columns);
+            add_stage(sums, stage, tile, rows, columns);
 #pragma unroll
             for (int n = 0; n < OWN_ROWS * OWN_COLUMNS; n++)
                 add(totals[n / OWN_COLUMNS][n % OWN_COLUMNS],
@@ -235,15 +126,14 @@ DEVICE void write_row(T *first, const T (&row)[OWN_COLUMNS])
 
 // Unless a thread's rows are aligned vectors, sums pass through the window, so that a warp writes
 // neighbours.
-DEVICE void store(const Sums &sums, Stage &stage, const Arguments &args, const Corner &corner)
+DEVICE void store(const Sums &sums, Stage &stage, const Arguments &args, const Tile &tile,
+                  Aligned<Out> *out)
 {
-    const int rows = (int)min((int64_t)TILE_ROWS, args.rows.extent - corner.top);
-    const int columns = (int)min((int64_t)TILE_COLUMNS, args.columns.extent - corner.left);
     if constexpr (STORES_VECTORS) {
-        T *first = (T *)corner.out + own_row() * args.rows.out_stride + own_column();
+        T *first = (T *)out + own_row() * args.rows.out_stride + own_column();
 #pragma unroll
         for (int i = 0; i < OWN_ROWS; i++) {
-            if (own_row() + i < rows && own_column() < columns)
+            if (own_row() + i < tile.rows && own_column() < tile.columns)
                 write_row(first + i * args.rows.out_stride, sums[i]);
         }
     } else {
@@ -252,32 +142,46 @@ DEVICE void store(const Sums &sums, Stage &stage, const Arguments &args, const C
         for (int i = 0; i < OWN_ROWS; i++)
             write_row(&stage.window[own_row() + i][own_column()], sums[i]);
         __syncthreads();
-        share_box<TILE_ROWS, TILE_COLUMNS>(
-            args.rows.out_stride, args.columns.out_stride, [&](int i, int j, int64_t offset) {
-                if (i < rows && j < columns)
-                    corner.out[offset] = {convert<Out>(stage.window[i][j])};
-            });
+        share_box<TILE_ROWS, TILE_COLUMNS>(args.rows.out_stride, args.columns.out_stride,
+                                           [&](int i, int j, int64_t offset) {
+                                               if (i < tile.rows && j < tile.columns)
+                                                   out[offset] = {convert<Out>(stage.window[i][j])};
+                                           });
     }
+}
+
+DEVICE bool needs_repair(const Arguments &args, const Tile &tile, const Aligned<Out> *out)
+{
+    bool are_finite = true;
+    share_box<TILE_ROWS, TILE_COLUMNS>(
+        args.rows.out_stride, args.columns.out_stride, [&](int i, int j, int64_t offset) {
+            are_finite &= is_finite(i < tile.rows && j < tile.columns ? out[offset].value : Out{});
+        });
+    return __syncthreads_or(!are_finite);
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS) fm_correlate_tiles(const Arguments args)
 {
     __shared__ Stage stage;
     const Corner corner = locate<TILE_ROWS, TILE_COLUMNS>(args, blockIdx.x);
-    const int64_t top = corner.top + args.rows.origin, left = corner.left + args.columns.origin;
+    const Tile tile = {corner.top + args.rows.origin, corner.left + args.columns.origin,
+                       (int)min((int64_t)TILE_ROWS, args.rows.extent - corner.top),
+                       (int)min((int64_t)TILE_COLUMNS, args.columns.extent - corner.left)};
     await_earlier_kernels();
+    if (REPAIRS && !needs_repair(args, tile, corner.out))
+        return;
     Sums sums = {};
     for_each_plane(args, corner, {args.x, args.taps, false}, [&](const Plane &plane) {
         if constexpr (IS_ONE_STAGE) {
             if (OUTER > 0)
                 __syncthreads();
-            load_window(stage, args, plane, top, left);
+            load_window(stage, args, plane, tile, 0, 0);
             load_taps(stage, args, plane.taps, STAGE_ROWS, STAGE_COLUMNS);
             finish_copies();
-            add_stage(sums, stage, STAGE_ROWS, STAGE_COLUMNS);
+            add_stage(sums, stage, tile, STAGE_ROWS, STAGE_COLUMNS);
         } else {
-            add_stages(sums, stage, args, plane, top, left);
+            add_stages(sums, stage, args, plane, tile);
         }
     });
-    store(sums, stage, args, corner);
+    store(sums, stage, args, tile, corner.out);
 }
