@@ -1,6 +1,8 @@
 /* The module fusemat._c_filters. */
 #include "family.h"
 
+#include "filters/filters.h"
+
 #define INTERFACE "filters/interface.def"
 #define RAISE_STATUS raise_array_status
 #include "expand_interface.h"

@@ -1,0 +1,244 @@
+// FM_DO_RECURRENCE. The generated source also defines STAGES, ORDER, STEPS, ABREAST and
+// CARRIED_BITS.
+//
+// A thread filters a track, which is one chunk of one line. Tracks are numbered by (outer, chunk,
+// inner). If lines are cut, the first round finds the states that each track reaches from rest, the
+// next ones carry those along the lines, and the last filters again and writes.
+#include "filter_lines.cuh"
+
+constexpr int STATES = STAGES * ORDER;
+constexpr int PARTS = is_complex<T> ? 2 : 1, PLANES = is_complex<Factor> ? 2 : 1;
+
+// ../recurrence.c fills this in as 64-bit words.
+struct Arguments {
+    T *out;
+    const Source *x;
+    const double *table;
+    const T *initial;
+    double *ends; // the states after each chunk but the last: (line, chunk, part, state)
+    int64_t round;
+    Lines lines;
+    int64_t order, has_initial, keeps_final;
+    Divisor chunks;
+    int64_t chunk, tiers;
+    int64_t first_level, last_level; // the powers that span a chunk, and the most
+};
+
+#include "recurrence_carry.cuh"
+
+// Coefficient i of the table, whose layout has b and then a for each stage.
+DEVICE Factor coefficient(const Arguments &args, int64_t i, bool is_negated)
+{
+    return from_parts<Factor>([&](int plane) {
+        const double part = args.table[i * PLANES + plane];
+        return is_negated ? -part : part;
+    });
+}
+
+constexpr int FACTORS = STAGES * 2 * (ORDER + 1);
+constexpr bool FACTORS_FIT_REGISTERS = FACTORS * sizeof(Factor) + STATES * sizeof(T) <= 800;
+
+DEVICE T filter_sample(T x, T *states, const Factor *factors)
+{
+#pragma unroll
+    for (int stage = 0; stage < STAGES; stage++) {
+        const Factor *b = factors + stage * 2 * (ORDER + 1), *minus_a = b + ORDER + 1;
+        T *own = states + stage * ORDER;
+        const T y = add_scaled(own[0], b[0], x);
+#pragma unroll
+        for (int k = 1; k <= ORDER; k++)
+            own[k - 1] = add_scaled(add_scaled(k < ORDER ? own[k] : T{}, b[k], x), minus_a[k], y);
+        x = y;
+    }
+    return x;
+}
+
+struct alignas(16) Track {
+    int64_t offset, length;
+};
+
+// A warp's tracks, and two tiles with STEPS elements of each: it fills one as it filters the other.
+// Each place in a tile has a Source, and then the T that is made from it.
+struct Bundle {
+    static constexpr int PITCH = STEPS + 1;
+    Track in[WARP], out[WARP];
+    T tiles[2][WARP * PITCH];
+
+    // Calls move(place in a tile, offset in the array) for the steps from `done` on. The lanes take
+    // ABREAST tracks at a time, so that they touch neighbours in memory.
+    template <typename Move>
+    static DEVICE void each_place(const Track *tracks, int64_t stride, int64_t done, Move move)
+    {
+        constexpr int ALONG = WARP / ABREAST, MOVES = (STEPS + ALONG - 1) / ALONG;
+        const int lane = threadIdx.x % WARP, first = lane / ABREAST;
+        const int64_t skipped = done + first, start = skipped * stride;
+#pragma unroll 8
+        for (int done_tracks = 0; done_tracks < WARP; done_tracks += ABREAST) {
+            const int number = done_tracks + lane % ABREAST;
+            const Track track = tracks[number];
+#pragma unroll
+            for (int step = 0; step < MOVES * ALONG; step += ALONG) {
+                if ((STEPS % ALONG == 0 || first + step < STEPS) && skipped + step < track.length)
+                    move(number * PITCH + first + step, track.offset + start + step * stride);
+            }
+        }
+    }
+
+    DEVICE void start_loading(T *tile, const Arguments &args, int64_t done)
+    {
+        each_place(in, args.lines.stride, done, [&](int near, int64_t far) {
+            start_fetch((Source *)(tile + near), args.x + far);
+        });
+    }
+
+    DEVICE void store(const T *tile, const Arguments &args, int64_t done)
+    {
+        each_place(out, args.lines.inner.value, done,
+                   [&](int near, int64_t far) { args.out[far] = tile[near]; });
+    }
+};
+
+DEVICE void filter_steps(T *row, int steps, T *states, const Factor *factors)
+{
+    constexpr int BATCH = STATES * PARTS * PLANES <= 16 ? 8 : STATES * PARTS * PLANES <= 48 ? 4 : 1;
+    int step = 0;
+#pragma unroll 1
+    for (; BATCH > 1 && step + BATCH <= steps; step += BATCH) {
+        Source x[BATCH];
+#pragma unroll
+        for (int i = 0; i < BATCH; i++)
+            x[i] = *(const Source *)(row + step + i);
+#pragma unroll
+        for (int i = 0; i < BATCH; i++)
+            row[step + i] = filter_sample(convert<T>(x[i]), states, factors);
+    }
+#pragma unroll 1
+    for (; step < steps; step++)
+        row[step] = filter_sample(convert<T>(*(const Source *)(row + step)), states, factors);
+}
+
+DEVICE void filter_bundle(Bundle &bundle, T *states, const Arguments &args, bool writes)
+{
+    const int lane = threadIdx.x % WARP;
+    Factor kept[FACTORS_FIT_REGISTERS ? FACTORS : 1];
+    Factor *factors = kept;
+    if constexpr (FACTORS_FIT_REGISTERS) {
+#pragma unroll
+        for (int i = 0; i < FACTORS; i++)
+            factors[i] = coefficient(args, i, i / (ORDER + 1) % 2);
+    } else {
+        factors = (Factor *)(shared_memory + THREADS / WARP * sizeof(Bundle));
+        for (int i = threadIdx.x; i < FACTORS; i += THREADS)
+            factors[i] = coefficient(args, i, i / (ORDER + 1) % 2);
+    }
+    __syncthreads();
+    const int64_t length = bundle.in[lane].length;
+#pragma unroll 1
+    for (int64_t done = -STEPS; done < args.chunk; done += STEPS) {
+        const int turn = done / STEPS & 1;
+        if (done + STEPS < args.chunk)
+            bundle.start_loading(bundle.tiles[1 - turn], args, done + STEPS);
+        await_fetches<1>();
+        if (done < 0)
+            continue;
+        __syncwarp();
+        filter_steps(bundle.tiles[turn] + lane * Bundle::PITCH,
+                     max(min(length - done, (int64_t)STEPS), (int64_t)0), states, factors);
+        __syncwarp();
+        if (writes)
+            bundle.store(bundle.tiles[turn], args, done);
+        __syncwarp();
+    }
+}
+
+DEVICE void filter_tracks(const Arguments &args, bool writes)
+{
+    const Lines &lines = args.lines;
+    int64_t outer = (int64_t)blockIdx.x * THREADS + threadIdx.x;
+    const int64_t column = split(outer, lines.inner), chunk = split(outer, args.chunks);
+    const int64_t line = outer * lines.inner.value + column, first = chunk * args.chunk;
+    const bool is_last = chunk == args.chunks.value - 1;
+    const bool works = line < lines.count && (writes || !is_last);
+    const int64_t length = works ? min(args.chunk, lines.length - first) : 0;
+    Bundle &bundle = ((Bundle *)shared_memory)[threadIdx.x / WARP];
+    bundle.in[threadIdx.x % WARP] = {lines.offset_of(line) + first * lines.stride, length};
+    bundle.out[threadIdx.x % WARP] = {
+        lines.dense_offset_of(line, lines.length) + first * lines.inner.value, length};
+
+    const int64_t state_place = lines.dense_offset_of(line, STATES);
+    double *end = args.ends + (line * (args.chunks.value - 1) + chunk) * NODE;
+    T states[STATES] = {};
+#pragma unroll
+    for (int i = 0; i < STATES; i++) {
+        if (works && chunk == 0 && args.has_initial)
+            states[i] = args.initial[state_place + i * lines.inner.value];
+        if (works && chunk > 0 && writes)
+            states[i] = from_parts<T>([&](int part) { return end[part * STATES + i - NODE]; });
+    }
+    filter_bundle(bundle, states, args, writes);
+    T *final = args.out + lines.count * lines.length + state_place;
+#pragma unroll
+    for (int i = 0; i < STATES; i++) {
+        if (works && is_last && args.keeps_final)
+            final[i * lines.inner.value] = states[i];
+        if (works && !writes) {
+            const fm_complex128 state = convert<fm_complex128>(states[i]);
+            end[i] = state.re;
+            if (PARTS == 2)
+                end[STATES + i] = state.im;
+        }
+    }
+}
+
+// One kernel takes every round, so that a filter costs one compile.
+DEVICE void filter_in_rounds(const Arguments &args)
+{
+    const bool is_last = args.round == 2 * args.tiers;
+    if (args.round == 0 || is_last)
+        filter_tracks(args, is_last);
+    else
+        carry(args);
+}
+
+// For an order beyond any registers, with a b of 1. A warp takes a line, and a lane one output of
+// the next WARP: it sums the older terms from memory, and then takes the newer as they are made.
+DEVICE void feed_back(const Arguments &args)
+{
+    const Lines &lines = args.lines;
+    const int lane = threadIdx.x % WARP;
+    const int64_t line = ((int64_t)blockIdx.x * THREADS + threadIdx.x) / WARP;
+    if (line >= lines.count)
+        return;
+    const Source *x = args.x + lines.offset_of(line);
+    T *y = args.out + lines.dense_offset_of(line, lines.length);
+    const auto minus_a = [&](int64_t k) { return coefficient(args, args.order + 1 + k, true); };
+    Factor newer[WARP - 1];
+#pragma unroll
+    for (int i = 0; i < WARP - 1; i++)
+        newer[i] = minus_a(max(lane - i, 0));
+    for (int64_t done = 0; done < lines.length; done += WARP) {
+        const int64_t place = done + lane;
+        const bool is_inside = place < lines.length;
+        T sum = {};
+#pragma unroll 8
+        for (int64_t k = is_inside ? min(args.order, place) : 0; k > lane; k--)
+            sum = add_scaled(sum, minus_a(k), y[(place - k) * lines.inner.value]);
+        if (is_inside)
+            sum = add(sum, convert<T>(x[place * lines.stride]));
+#pragma unroll
+        for (int i = 0; i < WARP - 1; i++) {
+            const T made = from_lane(sum, i);
+            if (i < lane)
+                sum = add_scaled(sum, newer[i], made);
+        }
+        if (is_inside)
+            y[place * lines.inner.value] = sum;
+        __syncwarp();
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS, 1) fm_recurrence(const Arguments args)
+{
+    await_earlier_kernels();
+    PHASE(args);
+}
