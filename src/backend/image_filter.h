@@ -21,7 +21,7 @@ typedef enum {
     FM_FILTER_LARGE_RANK,
 } fm_image_filter_variant;
 
-enum { FM_FILTER_OUT, FM_FILTER_X, FM_FILTER_TABLE };
+enum { FM_IMAGE_OUT, FM_IMAGE_X, FM_IMAGE_TABLE };
 
 /* ---- Separable filters ---- */
 
@@ -77,11 +77,11 @@ typedef struct {
 
 static inline fm_image_stack fm_image_stack_of(const fm_step *step)
 {
-    const fm_step_operand *x = &step->operands[FM_FILTER_X];
+    const fm_step_operand *x = &step->operands[FM_IMAGE_X];
     const int parts = fm_kind_of(x->dtype) == FM_KIND_COMPLEX ? 2 : 1;
     return (fm_image_stack){
         .x_dtype = x->dtype == FM_BOOL ? FM_UINT8 : fm_part_dtype(x->dtype),
-        .out_dtype = fm_part_dtype(step->operands[FM_FILTER_OUT].dtype),
+        .out_dtype = fm_part_dtype(step->operands[FM_IMAGE_OUT].dtype),
         .parts = parts,
         .images = x->shape.dims[FM_IMAGES],
         .rows = x->shape.dims[FM_ROWS],

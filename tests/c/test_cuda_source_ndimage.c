@@ -38,9 +38,9 @@ static fm_step *step_of(fm_dtype dtype, const fm_shape *shape, const fm_filter_s
     static fm_step step;
     fm_view view;
     fm_view_dense(&view, shape, dtype, FM_ROW_MAJOR);
-    operands[FM_FILTER_X] = (fm_step_operand){dtype, FM_MAX_ALIGNMENT, .shape = *shape};
-    memcpy(operands[FM_FILTER_X].strides, view.strides, sizeof view.strides);
-    operands[FM_FILTER_OUT] = operands[FM_FILTER_X];
+    operands[FM_IMAGE_X] = (fm_step_operand){dtype, FM_MAX_ALIGNMENT, .shape = *shape};
+    memcpy(operands[FM_IMAGE_X].strides, view.strides, sizeof view.strides);
+    operands[FM_IMAGE_OUT] = operands[FM_IMAGE_X];
     step = (fm_step){FM_STEP_IMAGE_FILTER, shape->ndim, .operand_count = operand_count,
                      .operands = operands};
     memcpy(step.extents, shape->dims, sizeof shape->dims);

@@ -8,7 +8,7 @@ fm_status fm_read_footprint(fm_footprint *footprint, const fm_image *image, cons
                             const char *name)
 {
     *footprint = (fm_footprint){image->x->view.shape.ndim, .span = 1, .marks = marks};
-    for (int i = 0; i < footprint->ndim; i++)
+    for (int i = 0; i < FM_MAX_DIMS; i++)
         footprint->sides[i] = 1;
     for (int i = image->window.count - 1; i >= 0; i--) {
         const fm_filter_axis *along = &image->window.along[i];
@@ -29,10 +29,10 @@ fm_status fm_read_footprint(fm_footprint *footprint, const fm_image *image, cons
 }
 
 /* Where a row-major element of a box lies in an array with these strides. */
-static int32_t offset_of(int32_t element, const int32_t *sides, const int32_t *strides, int ndim)
+static int32_t offset_of(int32_t element, const int32_t *sides, const int32_t *strides)
 {
     int32_t offset = 0;
-    for (int i = ndim - 1; i >= 0; i--) {
+    for (int i = FM_MAX_DIMS - 1; i >= 0; i--) {
         offset += element % sides[i] * strides[i];
         element /= sides[i];
     }
@@ -51,8 +51,7 @@ bool fm_as_small_window(fm_small_window *small, const fm_footprint *footprint)
         small->before[i] = (uint8_t)footprint->before[i];
     }
     for (int32_t i = 0; i < footprint->span; i++) {
-        const int32_t mark =
-            offset_of(i, footprint->sides, footprint->mark_strides, footprint->ndim);
+        const int32_t mark = offset_of(i, footprint->sides, footprint->mark_strides);
         small->footprint[i / 64] |= (uint64_t)(!footprint->marks || footprint->marks[mark])
                                     << i % 64;
     }
@@ -116,8 +115,8 @@ static int32_t list_runs(fm_window_run *runs, const fm_footprint *footprint,
     section[tiling->axis] = 1;
     int32_t count = 0;
     for (int32_t line = 0; line < footprint->span / side; line++) {
-        int32_t mark = offset_of(line, section, footprint->mark_strides, footprint->ndim);
-        int32_t place = offset_of(line, section, patch_strides, footprint->ndim);
+        int32_t mark = offset_of(line, section, footprint->mark_strides);
+        int32_t place = offset_of(line, section, patch_strides);
         bool was_marked = false;
         for (int32_t i = 0; i < side; i++, place += tiling->step) {
             const bool is_marked = !footprint->marks || footprint->marks[mark];
@@ -161,7 +160,7 @@ fm_status fm_as_large_window(fm_large_window *large, fm_image *image, const fm_c
     *table = tiling;
     list_runs((fm_window_run *)(table + 1), footprint, &tiling, patch_strides);
     const fm_status status =
-        fm_upload_table(image, call, table, (int64_t)(bytes / sizeof(int32_t)), FM_INT32);
+        fm_give_image_table(image, call, table, (int64_t)(bytes / sizeof(int32_t)), FM_INT32);
     free(table);
     return status;
 }

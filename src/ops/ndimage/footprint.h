@@ -7,7 +7,7 @@
 
 typedef struct {
     int ndim;
-    int32_t sides[FM_MAX_DIMS], before[FM_MAX_DIMS];
+    int32_t sides[FM_MAX_DIMS], before[FM_MAX_DIMS]; /* the sides past `ndim` are 1 */
     int32_t span, count; /* the elements of the box, and those of them that are marked */
     const bool *marks;   /* the caller's; NULL if all are */
     int32_t mark_strides[FM_MAX_DIMS];

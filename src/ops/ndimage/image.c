@@ -100,8 +100,8 @@ fm_status fm_finish_image(fm_image *image, fm_call *call, fm_status status)
     return status;
 }
 
-fm_status fm_upload_table(fm_image *image, const fm_call *call, const void *data, int64_t count,
-                          fm_dtype dtype)
+fm_status fm_give_image_table(fm_image *image, const fm_call *call, const void *data, int64_t count,
+                              fm_dtype dtype)
 {
     return fm_from_host(&image->table, data, &(fm_shape){1, {count}}, dtype, FM_ROW_MAJOR,
                         call->device);

@@ -28,8 +28,8 @@ fm_status fm_open_image(fm_image *image, fm_call *call, const fm_array *x,
 /* In place of fm_call_finish. */
 fm_status fm_finish_image(fm_image *image, fm_call *call, fm_status status);
 
-fm_status fm_upload_table(fm_image *image, const fm_call *call, const void *data, int64_t count,
-                          fm_dtype dtype);
+fm_status fm_give_image_table(fm_image *image, const fm_call *call, const void *data, int64_t count,
+                              fm_dtype dtype);
 /* A dense row-major array for a step to write: the result itself, if that `is_last` and suits. */
 fm_status fm_step_output(fm_array **made, fm_call *call, const fm_image *image, fm_dtype dtype,
                          bool is_last);

@@ -93,7 +93,7 @@ static fm_status upload_weights(fm_image *image, const fm_call *call,
                 ((double *)table)[place] = pass->weights[j];
         }
     }
-    const fm_status status = fm_upload_table(image, call, table, count, passes->sums);
+    const fm_status status = fm_give_image_table(image, call, table, count, passes->sums);
     free(table);
     return status;
 }

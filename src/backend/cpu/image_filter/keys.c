@@ -3,13 +3,13 @@
 fm_cpu_ranked fm_cpu_ranked_of(const fm_step *step, const fm_bindings *bindings)
 {
     void *const *addresses = bindings->addresses + step->first_address;
-    const fm_step_operand *x = &step->operands[FM_FILTER_X];
+    const fm_step_operand *x = &step->operands[FM_IMAGE_X];
     return (fm_cpu_ranked){
         .ranking = fm_filter_settings_of(step).ranking,
         .x = x,
-        .out = &step->operands[FM_FILTER_OUT],
-        .x_data = addresses[FM_FILTER_X],
-        .out_data = addresses[FM_FILTER_OUT],
+        .out = &step->operands[FM_IMAGE_OUT],
+        .x_data = addresses[FM_IMAGE_X],
+        .out_data = addresses[FM_IMAGE_OUT],
         .loops = fm_cpu_key_loops_of(x->dtype),
         .size = fm_item_size(x->dtype),
     };

@@ -24,7 +24,7 @@ typedef struct {
 static fm_status prepare(fm_step *step)
 {
     const int64_t capacity = fm_filter_settings_of(step).ranking.large.capacity;
-    const int64_t size = fm_item_size(step->operands[FM_FILTER_X].dtype);
+    const int64_t size = fm_item_size(step->operands[FM_IMAGE_X].dtype);
     return fm_cpu_reserve_scratch(capacity * (2 * size + 3 * (int64_t)sizeof(uint32_t)) +
                                   capacity / 8);
 }
@@ -151,7 +151,7 @@ static void run_task(const void *context, int task, void *scratch)
 static void run(const fm_step *step, const fm_bindings *bindings)
 {
     tiles_job job = {fm_cpu_ranked_of(step, bindings),
-                     bindings->addresses[step->first_address + FM_FILTER_TABLE], .tasks = 1};
+                     bindings->addresses[step->first_address + FM_IMAGE_TABLE], .tasks = 1};
     const fm_shape *shape = &job.image.x->shape;
     job.tiles.rank = shape->ndim;
     for (int64_t i = shape->ndim - 1, stride = 1; i >= 0; stride *= job.tiling->patch[i--]) {

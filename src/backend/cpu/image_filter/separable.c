@@ -305,10 +305,10 @@ static void run(const fm_step *step, const fm_bindings *bindings)
     const fm_separable *filter = &job.filter;
     const int32_t taps = fm_weight_count(&filter->down) + fm_weight_count(&filter->across);
     job.loops = FM_CPU_CHOSEN(fm_cpu_image_loops)->sums[filter->sums == FM_FLOAT64];
-    job.x = addresses[FM_FILTER_X];
-    job.out = addresses[FM_FILTER_OUT];
+    job.x = addresses[FM_IMAGE_X];
+    job.out = addresses[FM_IMAGE_OUT];
     if (taps > 0)
-        job.weights = (const char *)addresses[FM_FILTER_TABLE] + filter->first_weight * job.size;
+        job.weights = (const char *)addresses[FM_IMAGE_TABLE] + filter->first_weight * job.size;
     job.band_rows = LEAST_BAND_ROWS + (int64_t)WINDOWS_IN_A_BAND * filter->down.size;
     job.bands = fm_cpu_divide_up(job.stack.rows, job.band_rows);
     job.band_rows = fm_cpu_divide_up(job.stack.rows, job.bands);

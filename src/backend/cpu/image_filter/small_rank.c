@@ -117,7 +117,7 @@ static void place_values(network_program *program, const fm_rank_network *networ
 static fm_status prepare(fm_step *step)
 {
     const fm_ranking ranking = fm_filter_settings_of(step).ranking;
-    const fm_step_operand *x = &step->operands[FM_FILTER_X];
+    const fm_step_operand *x = &step->operands[FM_IMAGE_X];
     const int axis = choose_lane_axis(&x->shape);
     /* A tile that is long on the lane axis needs strided reads: they pay if it has no other. */
     fm_shape limits = x->shape;

@@ -39,7 +39,7 @@ static rank_words words_of(const fm_ranking *ranking, const fm_step_operand *x)
 /* Opens the definitions, and returns their length. */
 static size_t define_types(fm_phased_plan *plan, const fm_step *step)
 {
-    const fm_step_operand *x = &step->operands[FM_FILTER_X];
+    const fm_step_operand *x = &step->operands[FM_IMAGE_X];
     return (size_t)snprintf(
         plan->definitions, sizeof plan->definitions,
         "using T = %s;\nusing Bits = uint%d_t;\nconstexpr int RANK = %d, INPUTS = %d;\n",
@@ -119,7 +119,7 @@ static fm_status build_network(fm_rank_network *network, const fm_ranking *ranki
 
 static bool needs_wide_offsets(const fm_step *step)
 {
-    const fm_step_operand *x = &step->operands[FM_FILTER_X];
+    const fm_step_operand *x = &step->operands[FM_IMAGE_X];
     int64_t span = 0;
     for (int i = 0; i < x->shape.ndim; i++)
         span += (x->shape.dims[i] - 1) * llabs(x->strides[i]);
@@ -139,7 +139,7 @@ static int lanes_of(const fm_step_operand *out, const fm_rank_network *network)
 fm_status fm_cuda_plan_small_rank(fm_phased_plan *plan, const fm_step *step)
 {
     const fm_ranking ranking = fm_filter_settings_of(step).ranking;
-    const fm_step_operand *x = &step->operands[FM_FILTER_X];
+    const fm_step_operand *x = &step->operands[FM_IMAGE_X];
     fm_rank_network network;
     FM_TRY(build_network(&network, &ranking, x));
     fm_text source;
@@ -157,7 +157,7 @@ fm_status fm_cuda_plan_small_rank(fm_phased_plan *plan, const fm_step *step)
     snprintf(plan->definitions + length, sizeof plan->definitions - length,
              "using Offset = int%d_t;\nconstexpr int HAS_CONSTANT = %d, LANES = %d;\n",
              needs_wide_offsets(step) ? 64 : 32, ranking.boundary == FM_BOUNDARY_CONSTANT,
-             lanes_of(&step->operands[FM_FILTER_OUT], &network));
+             lanes_of(&step->operands[FM_IMAGE_OUT], &network));
     rank_words words = words_of(&ranking, x);
     for (int i = 0; i < network.ndim; i++) {
         words.axes[i].before = ranking.small.before[i];
@@ -179,7 +179,7 @@ void fm_cuda_plan_large_rank(fm_phased_plan *plan, const fm_step *step,
                              const fm_cuda_limits *limits)
 {
     const fm_ranking ranking = fm_filter_settings_of(step).ranking;
-    const fm_step_operand *x = &step->operands[FM_FILTER_X];
+    const fm_step_operand *x = &step->operands[FM_IMAGE_X];
     const int64_t capacity = ranking.large.capacity;
     const int place_bytes = capacity <= 1 << 16 ? 2 : 4;
     const int item = item_bytes((int)fm_item_size(x->dtype), place_bytes);
