@@ -63,13 +63,31 @@ def assert_agrees(name, pairs, power=1, **arguments):
 
 
 @few_on_a_gpu
-@given(signals([*REALS, "int16", "bool"], min_side=0), st.sampled_from([None, None, 1, 9, 32]))
+@given(
+    signals([*REALS, "int16", "bool"], min_side=0), st.sampled_from([None, None, 1, 9, 32, 37, 82])
+)
 def test_hilbert(signal, points):
     (host, x), axis = signal
     got = fm.signal.hilbert(x, points, axis)
     assert got.dtype == scipy.signal.hilbert(host, points, axis).dtype
     expected = scipy.signal.hilbert(host.astype(float), points, axis)
     assert_close(got, expected, 30, scale=np.abs(expected).max(initial=0))
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype"),
+    [
+        ((4001, 3), "float32"),
+        ((2 * 131,), "float64"),
+        ((40009,), "float64"),
+        ((2 * 10007,), "float32"),
+    ],
+)
+def test_hilbert_of_lengths_with_large_factors(shape, dtype):
+    host, x = pair(shape, dtype)
+    assert_close(
+        fm.signal.hilbert(x, axis=0), scipy.signal.hilbert(wide(host), axis=0), 10, scale=4
+    )
 
 
 @few_on_a_gpu
@@ -148,7 +166,9 @@ def test_istft(signal, data):
         host, axis=axis, return_onesided=onesided, boundary=boundary, **shared
     )[2]
     order = data.draw(st.permutations(range(spectra.ndim)))
-    z = data.draw(laid_out(spectra.transpose(order) * sample(spectra.transpose(order).shape)))
+    z = data.draw(
+        laid_out(spectra.transpose(order) * sample(spectra.transpose(order).shape, spectra.dtype))
+    )
     shared |= {"input_onesided": onesided, "boundary": boundary is not None}
     shared |= {"time_axis": order.index(host.ndim), "freq_axis": order.index(axis % host.ndim)}
     times, got = fm.signal.istft(z.array, **shared)
@@ -185,6 +205,7 @@ def test_the_ends_of_large_signals_are_treated_apart(order, length, boundary):
 # Beside the FFTs, these count the window, the segments' means, the bins' weights and an average.
 FUSION = {
     "hilbert": (1, fm.signal.hilbert),
+    "hilbert of a prime length": (2, lambda x: fm.signal.hilbert(x[:, :1009])),
     "stft": (2, lambda x: fm.signal.stft(x, boundary=None, nfft=512)[2]),
     "decibels": (2, lambda x: fm.log10(abs(fm.signal.stft(x, boundary=None)[2]))),
     "spectrogram": (4, lambda x: fm.signal.spectrogram(x)[2]),

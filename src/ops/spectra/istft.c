@@ -1,7 +1,6 @@
 /* The inverse of fm_stft. The result is cut into blocks of one hop, and each block gathers from the
  * segments that cover it, so the overlaps are added by one reduction in a fixed order. */
 #include "fusemat/fft.h"
-#include "fusemat/manipulation.h"
 #include "ops/spectra/segments.h"
 
 /* Where the squared windows sum to less, a sample is left undivided, as in SciPy. */
@@ -14,17 +13,25 @@ typedef struct {
 } synthesis;
 
 /* x with zeros around its last two axes: so many rows on each side, and columns up to `width`.
- * The ops that make x write straight into it. */
+ * Unlike fm_pad it keeps any order of the axes, so the FFT's kernel writes as it reads. */
 static fm_operand surround(synthesis *s, fm_operand x, int64_t rows, int64_t width)
 {
     fm_recipe *r = &s->analysis.recipe;
     if (!x.array)
         return x;
     const int last = x.array->view.shape.ndim - 1;
-    fm_padding paddings[FM_MAX_DIMS] = {0};
-    paddings[last].widths[1] = width - x.array->view.shape.dims[last];
-    paddings[last - 1].widths[0] = paddings[last - 1].widths[1] = rows;
-    return FM_MAKE(r, fm_pad, x.array, paddings, FM_PAD_CONSTANT);
+    fm_shape shape = x.array->view.shape;
+    const int64_t height = shape.dims[last - 1];
+    const int64_t used = shape.dims[last];
+    shape.dims[last - 1] += 2 * rows;
+    shape.dims[last] = width;
+    const fm_operand whole = FM_MAKE(r, fm_empty_in_order, x.array, &shape, x.array->view.dtype);
+    const fm_operand middle = FM_MAKE(r, fm_part, whole.array, last - 1, rows, height);
+    fm_recipe_place(r, middle, last, 0, used, x);
+    fm_recipe_place(r, middle, last, used, width - used, fm_whole(0));
+    fm_recipe_place(r, whole, last - 1, 0, rows, fm_whole(0));
+    fm_recipe_place(r, whole, last - 1, rows + height, rows, fm_whole(0));
+    return whole;
 }
 
 /* Of rows that `surround` has padded: element (block, layer, place) is that of the segment which

@@ -19,28 +19,13 @@ static fm_operand samples(fm_analysis *a, const fm_array *x, int64_t first, int6
     return FM_MAKE(&a->recipe, fm_alias, x, &view);
 }
 
-/* An unwritten array like `model`, and in its order, but for the length of one axis. */
-static fm_status make_longer(fm_array **made, const fm_analysis *a, const fm_array *model,
-                             fm_dtype dtype, int axis, int64_t length)
+/* An unwritten array like `model`, but for the length of one axis. */
+static fm_operand make_longer(fm_analysis *a, const fm_array *model, int axis, int64_t length)
 {
-    fm_call call;
-    FM_TRY(fm_call_begin_new(&call, a->recipe.scope.name, made));
-    FM_TRY(fm_call_accept(&call, model));
     fm_shape shape = model->view.shape;
     shape.dims[axis] = length;
-    FM_TRY(fm_check_shape(&shape, call.name));
-    return fm_call_finish(&call, fm_call_result(&call, &call.result, &shape,
-                                                fm_promote(dtype, model->view.dtype),
-                                                model->view.strides));
-}
-
-/* The ops that make `values` write straight into that part of `whole`. */
-static void place(fm_recipe *r, fm_operand whole, int axis, int64_t first, int64_t count,
-                  fm_operand values)
-{
-    const fm_operand part = FM_MAKE(r, fm_part, whole.array, axis, first, count);
-    if (r->status == FM_OK)
-        r->status = fm_assign(fm_input(part.array), values);
+    return FM_MAKE(&a->recipe, fm_empty_in_order, model, &shape,
+                   fm_promote(model->view.dtype, a->real));
 }
 
 /* The extension past the sample `end`, at `count` places from `first` on. */
@@ -69,7 +54,7 @@ static fm_operand stretch(fm_analysis *a, const fm_array *x, int64_t start, int6
     const int64_t length = x->view.shape.dims[axis];
     if (start >= 0 && stop <= length)
         return samples(a, x, start, stop - start, 1);
-    const fm_operand whole = FM_MAKE(r, make_longer, a, x, a->real, axis, stop - start);
+    const fm_operand whole = make_longer(a, x, axis, stop - start);
     const int64_t ends[REGIONS] = {0, length, length + a->margin, stop};
     int64_t first = start;
     for (int region = BEFORE; region < REGIONS; region++) {
@@ -81,7 +66,7 @@ static fm_operand stretch(fm_analysis *a, const fm_array *x, int64_t start, int6
             values = samples(a, x, first, count, 1);
         else if (region != BEYOND)
             values = extend(a, x, region == BEFORE ? 0 : length - 1, first, count);
-        place(r, whole, axis, first - start, count, values);
+        fm_recipe_place(r, whole, axis, first - start, count, values);
         first += count;
     }
     return whole;
@@ -157,12 +142,12 @@ static fm_operand transform_in_parts(fm_analysis *a, const fm_array *x, int64_t 
     fm_recipe *r = &a->recipe;
     const int mark = r->scope.count;
     fm_operand part = taper(a, x, first, end);
+    const bool joins_spectra = part.array && transform_fuses(a, part.array);
+    part = joins_spectra ? transform(a, mark, part) : part;
     if (!part.array)
         return part;
-    const bool joins_spectra = transform_fuses(a, part.array);
-    part = joins_spectra ? transform(a, mark, part) : part;
-    const fm_operand whole = FM_MAKE(r, make_longer, a, part.array, a->real, 0, a->count);
-    place(r, whole, 0, first, end - first, part);
+    const fm_operand whole = make_longer(a, part.array, 0, a->count);
+    fm_recipe_place(r, whole, 0, first, end - first, part);
     fm_recipe_keep_last(r, mark, whole);
 
     const int64_t others[][2] = {{0, first}, {end, a->count}};
@@ -172,7 +157,8 @@ static fm_operand transform_in_parts(fm_analysis *a, const fm_array *x, int64_t 
             continue;
         const int inner = r->scope.count;
         part = taper(a, x, others[i][0], others[i][1]);
-        place(r, whole, 0, others[i][0], count, joins_spectra ? transform(a, inner, part) : part);
+        fm_recipe_place(r, whole, 0, others[i][0], count,
+                        joins_spectra ? transform(a, inner, part) : part);
         fm_recipe_keep_last(r, mark, whole);
     }
     return joins_spectra ? whole : transform(a, mark, whole);

@@ -53,3 +53,22 @@ fm_operand fm_recipe_move_axis(fm_recipe *r, fm_operand x, int from, int to)
     }
     return FM_MAKE(r, fm_transpose, x.array, &order);
 }
+
+fm_status fm_empty_in_order(fm_array **made, const fm_array *model, const fm_shape *shape,
+                            fm_dtype dtype)
+{
+    fm_call call;
+    FM_TRY(fm_call_begin_new(&call, "empty", made));
+    FM_TRY(fm_call_accept(&call, model));
+    FM_TRY(fm_check_shape(shape, call.name));
+    return fm_call_finish(&call,
+                          fm_call_result(&call, &call.result, shape, dtype, model->view.strides));
+}
+
+void fm_recipe_place(fm_recipe *r, fm_operand whole, int axis, int64_t first, int64_t count,
+                     fm_operand values)
+{
+    const fm_operand part = FM_MAKE(r, fm_part, whole.array, axis, first, count);
+    if (r->status == FM_OK)
+        r->status = fm_assign(fm_input(part.array), values);
+}

@@ -29,4 +29,11 @@ fm_operand fm_recipe_ramp(fm_recipe *r, int64_t count, double first, fm_device *
 /* A view of a vector that is broadcast along all but `axis` of `ndim` axes. */
 fm_operand fm_recipe_along(fm_recipe *r, fm_operand vector, int axis, int ndim);
 
+/* As fm_empty_like with FM_KEEP_ORDER, but with another shape of that rank. */
+fm_status fm_empty_in_order(fm_array **made, const fm_array *model, const fm_shape *shape,
+                            fm_dtype dtype);
+/* Assigns to a part of `whole`. The ops that make `values` write straight into it. */
+void fm_recipe_place(fm_recipe *r, fm_operand whole, int axis, int64_t first, int64_t count,
+                     fm_operand values);
+
 #endif
