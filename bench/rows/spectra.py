@@ -1,5 +1,6 @@
 """Spectra of long signals, analytic signals, and detection."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,48 +15,57 @@ GUARD_CELLS, TRAINING_CELLS, FALSE_ALARMS = 2, 16, 1e-3
 
 
 def scipy_signal() -> Any:
-    from scipy import signal  # slow to import, and only the references need it
+    from scipy import signal  # slow to import
 
     return signal
 
 
-def of_segments(function: str, shape: Shape, written: float, segment: int = SEGMENT) -> Row:
-    """One of SciPy's functions over rows. It writes so many reals for each sample."""
-
-    def work(signal: Any, x: Any) -> Any:
-        return getattr(signal, function)(x, nperseg=segment)[-1]
-
+def of_rows(
+    name: str, shape: Shape, written: float, work: Callable[..., Any], signals: int = 1
+) -> Row:
+    """work(scipy.signal, *arrays), which writes so many reals for each sample of an array."""
     size = FLOAT_BYTES * int(np.prod(shape))
     return Row(
-        name=f"{function}{label(shape)}/{segment}",
-        inputs=lambda: signed(shape),
-        cost=Cost(read=size, written=int(written * size)),
-        portable=eager(lambda library, x: work(library.signal(), x)),
-        reference=lambda x: work(scipy_signal(), wide(x[SOME_ROWS])),
+        name=name,
+        inputs=lambda: signed(*[shape] * signals),
+        cost=Cost(read=signals * size, written=int(written * size)),
+        portable=eager(lambda library, *arrays: work(library.signal(), *arrays)),
+        reference=lambda *arrays: work(scipy_signal(), *(wide(x[SOME_ROWS]) for x in arrays)),
         checked=SOME_ROWS,
     )
 
 
-def stft(shape: Shape, segment: int = SEGMENT) -> Row:
-    return of_segments("stft", shape, 2, segment)
+def of_segments(function: str, shape: Shape, segment: int = SEGMENT) -> Row:
+    """With SciPy's defaults, but for the length of a segment."""
+    written = {"stft": 2, "spectrogram": 4 / 7, "welch": 0, "csd": 0}[function]
+    return of_rows(
+        f"{function}{label(shape)}/{segment}",
+        shape,
+        written,
+        lambda signal, *arrays: getattr(signal, function)(*arrays, nperseg=segment)[-1],
+        signals=2 if function == "csd" else 1,
+    )
 
 
-def spectrogram(shape: Shape, segment: int = SEGMENT) -> Row:
-    return of_segments("spectrogram", shape, 4 / 7, segment)
-
-
-def welch(shape: Shape, segment: int = SEGMENT) -> Row:
-    return of_segments("welch", shape, 0, segment)
+def periodogram(shape: Shape) -> Row:
+    return of_rows(f"periodogram{label(shape)}", shape, 0.5, lambda s, x: s.periodogram(x)[1])
 
 
 def hilbert(shape: Shape) -> Row:
+    return of_rows(f"hilbert{label(shape)}", shape, 2, lambda signal, x: signal.hilbert(x))
+
+
+def istft(shape: Shape, segment: int = SEGMENT) -> Row:
+    """Back to signals of that shape, from row-major spectra."""
     size = FLOAT_BYTES * int(np.prod(shape))
     return Row(
-        name=f"hilbert{label(shape)}",
-        inputs=lambda: signed(shape),
-        cost=Cost(read=size, written=2 * size),
-        portable=eager(lambda library, x: library.signal().hilbert(x)),
-        reference=lambda x: scipy_signal().hilbert(wide(x[SOME_ROWS])),
+        name=f"istft{label(shape)}/{segment}",
+        inputs=lambda: [
+            np.ascontiguousarray(scipy_signal().stft(*signed(shape), nperseg=segment)[2])
+        ],
+        cost=Cost(read=2 * size, written=size),
+        portable=eager(lambda library, spectra: library.signal().istft(spectra)[1]),
+        reference=lambda spectra: scipy_signal().istft(spectra[SOME_ROWS].astype(complex))[1],
         checked=SOME_ROWS,
     )
 
@@ -109,9 +119,9 @@ def cfar(shape: Shape) -> Row:
 RECORDINGS = (16, 2**20)
 
 ROWS = [
-    stft(RECORDINGS),
-    spectrogram(RECORDINGS),
-    welch(RECORDINGS),
+    *(of_segments(function, RECORDINGS) for function in ("stft", "spectrogram", "welch", "csd")),
+    istft(RECORDINGS),
+    periodogram((4096, 4096)),
     hilbert(RECORDINGS),
     hilbert((4096, 4096)),
     cfar((4096, 4096)),
