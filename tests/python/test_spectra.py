@@ -189,6 +189,7 @@ def test_defaults(name):
         assert_close(got, expected, 30, scale=np.abs(expected).max())
 
 
+@pytest.mark.usefixtures("queued_ffts")
 @pytest.mark.parametrize(
     ("order", "length", "boundary"), [("C", 256, "zeros"), ("F", 64, "odd"), ("C", 101, "even")]
 )

@@ -16,8 +16,16 @@ typedef struct {
     int64_t blocks;
 } synthesis;
 
-/* x with zeros around its last two axes: so many rows on each side, and columns up to `width`.
- * Unlike fm_pad it keeps any order of the axes, so the FFT's kernel writes as it reads. */
+/* A GPU's FFT must write in the order that it reads. The CPU's has each line to itself. */
+static fm_status make_room(fm_array **made, const fm_array *x, const fm_shape *shape)
+{
+    fm_device *device = fm_array_device(x);
+    return device->backend == &fm_cpu_backend
+               ? fm_empty_deferred(made, shape, x->view.dtype, FM_ROW_MAJOR, device)
+               : fm_empty_in_order(made, x, shape, x->view.dtype);
+}
+
+/* x with zeros around its last two axes: so many rows on each side, and columns up to `width`. */
 static fm_operand surround(synthesis *s, fm_operand x, int64_t rows, int64_t width)
 {
     fm_recipe *r = &s->analysis.recipe;
@@ -29,7 +37,7 @@ static fm_operand surround(synthesis *s, fm_operand x, int64_t rows, int64_t wid
     const int64_t used = shape.dims[last];
     shape.dims[last - 1] += 2 * rows;
     shape.dims[last] = width;
-    const fm_operand whole = FM_MAKE(r, fm_empty_in_order, x.array, &shape, x.array->view.dtype);
+    const fm_operand whole = FM_MAKE(r, make_room, x.array, &shape);
     const fm_operand middle = FM_MAKE(r, fm_part, whole.array, last - 1, rows, height);
     fm_recipe_place(r, middle, last, 0, used, x);
     fm_recipe_place(r, middle, last, used, width - used, fm_whole(0));
