@@ -22,22 +22,27 @@ def _require_vectors(name: str, a: Array, v: Array) -> None:
         raise ValueError(f"{name}: needs two vectors with elements, not {a.shape} and {v.shape}")
 
 
-def convolve(a: ArrayLike | Array, v: ArrayLike | Array, mode: str = "full") -> Array:
-    """Return the convolution of two vectors, summed directly.
+def convolve(
+    a: ArrayLike | Array, v: ArrayLike | Array, mode: str = "full", *, method: str = "auto"
+) -> Array:
+    """Return the convolution of two vectors.
 
     `mode` keeps the "full" result, a middle part of the "same" length as the longer vector, or the
-    "valid" part, where they overlap wholly. For long vectors, signal.convolve is faster.
+    "valid" part, where they overlap wholly. `method` is as in signal.convolve, but with "auto" a
+    NaN or an infinity reaches only its neighbours. NumPy's method is "direct".
     """
     a, v = (x if x.ndim else x.reshape(1) for x in as_pair(a, v))
     _require_vectors("convolve", a, v)
     longer, shorter = (v, a) if v.size > a.size else (a, v)
-    return _c_convolution.convolve(longer, shorter, mode, "direct")
+    return _c_convolution.convolve_vectors(longer, shorter, mode, method)
 
 
-def correlate(a: ArrayLike | Array, v: ArrayLike | Array, mode: str = "valid") -> Array:
-    """Return sum(a[n + k] * conj(v[n])) over n for each lag k. `mode` is as in `convolve`."""
+def correlate(
+    a: ArrayLike | Array, v: ArrayLike | Array, mode: str = "valid", *, method: str = "auto"
+) -> Array:
+    """Return sum(a[n + k] * conj(v[n])) over n for each lag k. Options are as in `convolve`."""
     a, v = as_pair(a, v)
     _require_vectors("correlate", a, v)
     if mode == "same" and v.size > a.size:
-        return _c_convolution.correlate(a, v, "full", "direct")[a.size // 2 :][: v.size]
-    return _c_convolution.correlate(a, v, mode, "direct")
+        return _c_convolution.correlate_vectors(a, v, "full", method)[a.size // 2 :][: v.size]
+    return _c_convolution.correlate_vectors(a, v, mode, method)

@@ -244,6 +244,14 @@ def test_blocks_among_other_axes(shape, taps, axes, mode):
     assert_sums(got, signal.fftconvolve(wide(a), wide(b), mode, axes), a, b)
 
 
+@pytest.mark.usefixtures("queued_ffts")
+def test_long_vectors_transform_and_still_confine_nan():
+    a, b = sample(60000), sample(5000)
+    assert fm.signal.choose_conv_method(a, b) == "fft"
+    a[30000] = np.nan
+    assert_close(fm.convolve(a, b), np.convolve(wide(a), wide(b)), 64, scale=300)
+
+
 def test_integers_transform_only_if_that_is_exact():
     a, b = sample(60000, "int64"), sample(20000, "int64")
     expected = np.rint(signal.fftconvolve(a, b)).astype("int64")
@@ -257,7 +265,7 @@ def test_integers_transform_only_if_that_is_exact():
 def test_long_sums_keep_their_accuracy():
     tenths = fm.full(2**20, 0.1, dtype=fm.float32)
     ones = fm.broadcast_to(fm.ones(1, dtype=fm.float32), (2**20 + 1,))
-    assert_close(fm.correlate(ones, tenths), np.full(2, 2**20 * 0.1))
+    assert_close(fm.correlate(ones, tenths, method="direct"), np.full(2, 2**20 * 0.1))
 
 
 def test_a_direct_filter_is_one_kernel_and_keeps_the_order():

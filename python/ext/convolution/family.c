@@ -58,6 +58,20 @@ static PyObject *convolve(call_scope *call, convolver *function, PyObject *const
     return to_arguments(&a, call, arg) ? apply(call, function, &a) : NULL;
 }
 
+/* For the functions that NumPy and SciPy always sum directly. */
+static PyObject *apply_confined(call_scope *call, convolver *function, arguments *a)
+{
+    a->options.confines_nonfinite = a->options.method == FM_CONVOLVE_AUTO;
+    return apply(call, function, a);
+}
+
+static PyObject *convolve_vectors(call_scope *call, convolver *function, PyObject *const *arg)
+{
+    arguments a;
+    return to_common_arguments(&a, call, arg, FM_CONVOLVE_SAME) ? apply_confined(call, function, &a)
+                                                                : NULL;
+}
+
 static PyObject *convolve_images(call_scope *call, convolver *function, fm_convolution_mode same,
                                  PyObject *const *arg)
 {
@@ -73,8 +87,7 @@ static PyObject *convolve_images(call_scope *call, convolver *function, fm_convo
         return REFUSE_NULL(call, PyExc_ValueError, "needs two 2-D arrays, not %d-D and %d-D",
                            shapes[A]->ndim, shapes[B]->ndim);
     a.options.boundary = (fm_pad_mode[]){FM_PAD_CONSTANT, FM_PAD_WRAP, FM_PAD_SYMMETRIC}[boundary];
-    a.options.confines_nonfinite = a.options.method == FM_CONVOLVE_AUTO;
-    return apply(call, function, &a);
+    return apply_confined(call, function, &a);
 }
 
 static PyObject *choose_method(call_scope *call, PyObject *const *arg)

@@ -19,8 +19,9 @@ enum { LINE_STAGE_BYTES = 4096, LINE_STEP_BYTES = 128 };
 
 /* Up to these, a thread for each result takes about as long as a launch. */
 enum { MOST_POINT_TAPS = 128, MOST_POINT_PRODUCTS = 1 << 21 };
-/* Picoseconds on an H100: for each place in a tile or each point, and for each tap there. */
-static const double TILE_PLACE = 2.2, TILE_TAP = 0.04, POINT = 6, POINT_TAP = 0.8;
+/* Picoseconds on an H100: for a tile; for each place in it or each point, and each tap there. */
+static const double LEAST_TILE = 1200, TILE_PLACE = 2.2, TILE_TAP = 0.04, POINT = 6,
+                    POINT_TAP = 0.8;
 /* Tiles whose columns lie far apart use this small a part of each sector. */
 enum { MOST_SECTOR_WASTE = 8 };
 
@@ -93,10 +94,11 @@ static bool suits_tiles(const fm_step *step, const fm_convolution_form *form, co
     const int64_t taps = form->outer_taps * form->rows.taps * form->columns.taps;
     if (taps <= MOST_POINT_TAPS && fm_step_size(step) <= MOST_POINT_PRODUCTS / taps)
         return false;
-    const int64_t places = t->rows.tiles * t->rows.threads * t->rows.own * t->columns.tiles *
-                           t->columns.threads * t->columns.own;
+    const int places = t->rows.threads * t->rows.own * t->columns.threads * t->columns.own;
     const double waste = at_most(llabs(form->columns.out_stride), MOST_SECTOR_WASTE);
-    return (double)places * fmax(TILE_PLACE * waste, TILE_TAP * (double)taps) <
+    const double tile =
+        fmax(LEAST_TILE, places * fmax(TILE_PLACE * waste, TILE_TAP * (double)taps));
+    return (double)(t->rows.tiles * t->columns.tiles) * tile <
            (double)(form->rows.extent * form->columns.extent) * (POINT + POINT_TAP * (double)taps);
 }
 
