@@ -191,7 +191,7 @@ def regime(name, shape, dtype, *arguments, kernels=1, **options):
         regime("gaussian_filter1d", (9001,), "float32", 11),
         regime("uniform_filter", (307, 311), "float32", (45, 100), kernels=2),
         regime("uniform_filter", (6007, 7), "float32", (9, 3), kernels=2),
-        regime("uniform_filter1d", (9001,), "int32", 1000),
+        regime("uniform_filter1d", (9001,), "int32", 600),
         regime("uniform_filter1d", (2, 3001), "int32", 6000),
         regime("uniform_filter1d", (2, 700, 67), "int32", 555, 1, origin=-30),
         regime("gaussian_filter1d", (300, 3), "float32", 1000, 0, truncate=2),

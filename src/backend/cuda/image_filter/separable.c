@@ -4,12 +4,14 @@
 /* The runs, and the blocks that a multiprocessor must have room for, were measured on an H100. */
 enum {
     WARP = 32,
-    SHORT_AXIS = 4,           /* such as the colours: one run covers it */
-    LONG_AXIS = 256,          /* it wastes little of a longer run */
+    SHORT_AXIS = 4,  /* such as the colours: one run covers it */
+    LONG_AXIS = 256, /* it wastes little of a longer run */
+    SHORT_ROW = 48,  /* short runs share it among more threads, which keeps their loads together */
+    SMALL_WINDOW = 9,
     MOST_DOWN_TEAM = 64,      /* the rest of a block takes the rows below, and shares its reads */
     LEAST_UNROLLED = 1 << 18, /* fewer elements do not repay a kernel for each size of window */
     CHUNK_ROWS = 64,          /* a long mean sums so many first */
-    LEAST_CHUNKED_MEAN = 8 * CHUNK_ROWS,
+    LEAST_CHUNKED_MEAN = 4 * CHUNK_ROWS,
 };
 
 typedef struct {
@@ -105,8 +107,10 @@ static int64_t pieces_of(const layout *l, int64_t team)
 /* The team that stages the least for a row. One that is less than a warp must cover the row. */
 static void plan_across(fm_phased_plan *plan, layout *l, const fm_cuda_limits *limits)
 {
-    l->run = is_single(l) ? 15 : 9;
-    l->resident_blocks = is_single(l) ? 4 : 3;
+    const bool is_short = l->stack.columns <= SHORT_ROW;
+    const int single_blocks = is_short && l->filter.across.size <= SMALL_WINDOW ? 6 : 4;
+    l->run = is_short ? 5 : is_single(l) ? 15 : 9;
+    l->resident_blocks = is_single(l) ? single_blocks : 3;
     int64_t best = FM_CUDA_THREADS;
     for (int64_t team = best / 2; team >= l->stack.channels; team /= 2) {
         if ((team >= WARP || pieces_of(l, team) == 1) &&
