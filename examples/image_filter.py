@@ -22,7 +22,7 @@ from harness import picture_path, wall_seconds
 CREDIT = "Photograph: china.jpg by danielbuechele on Flickr, CC BY 2.0, filtered"
 SPECKS = 0.1  # of the pixels
 MEDIAN_SIZE, BLUR_SIGMA, EDGE_SIGMA = 3, 4, 1
-DARKEST_EDGE = 0.6  # a slope of this share of the photograph's range, or more, is drawn black
+BLACK_EDGE = 150  # the strength from which an edge is drawn black
 
 
 def process(xp: Any, ndimage: Any, specked: Any) -> tuple[Any, Any, Any]:
@@ -54,7 +54,7 @@ def add_specks(photograph: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
 def save_panels(specked: fm.Array, results: tuple[Any, Any, Any], path: Path) -> None:
     cleaned, blurred, edges = results
-    ink = (255 - edges / DARKEST_EDGE).clip(0, 255).astype(fm.uint8)
+    ink = (255 * (1 - edges / BLACK_EDGE)).clip(0, 255).astype(fm.uint8)
     drawing = fm.broadcast_to(ink[..., None], cleaned.shape)
     rows = [fm.concat(panels, axis=1) for panels in ((specked, cleaned), (blurred, drawing))]
     Image.fromarray(fm.asnumpy(fm.concat(rows))).save(path, "PNG")
