@@ -14,7 +14,8 @@ static const fm_cuda_limits TURING = {75, 40, 64 << 10, 64 << 10};
 static fm_step_operand dense(fm_dtype dtype, const fm_shape *shape)
 {
     const int64_t *dims = shape->dims;
-    return (fm_step_operand){dtype, .strides = {dims[1] * dims[2], dims[2], 1}, .shape = *shape};
+    return (fm_step_operand){dtype, FM_MAX_ALIGNMENT, .strides = {dims[1] * dims[2], dims[2], 1},
+                             .shape = *shape};
 }
 
 static void compile(const fm_phased_plan *plan, const fm_cuda_limits *limits)

@@ -83,8 +83,9 @@ def test_sosfilt_follows_scipy(data, x, has_states):
     ("shape", "dtype", "factors"),
     [
         ((1, 140_001, 1), "float32", "float32"),
-        ((3, 4099, 1), "float32", "float64"),
-        ((300, 70, 1), "float32", "float32"),
+        ((3, 4098, 1), "float32", "float64"),
+        ((3, 4099, 1), "float32", "float32"),
+        ((300, 72, 1), "float32", "float32"),
         ((1, 5003, 2), "float32", "float32"),
         ((2, 2048, 3), "float32", "float32"),
         ((2, 1031, 70), "float32", "float32"),

@@ -7,17 +7,26 @@
 enum { THREADS = 128, STEP_BYTES = 128, MOST_TRACKS = 640, LEAST_WHOLE_LINES = 100 };
 enum { LEAST_CHUNKS = 4, TRACK_BYTES = 16, SECTOR_BYTES = 32 };
 
-static int64_t bundle_bytes(const fm_cuda_filter_lines *x)
+/* The bytes of out that a thread moves at once. */
+static int pack_bytes_of(const fm_step *step, const fm_cuda_filter_lines *x)
 {
-    return 2 * (int64_t)FM_FILTER_WARP * (TRACK_BYTES + STEP_BYTES + x->item_bytes);
+    const fm_step_operand *source = &step->operands[FM_FILTER_X];
+    const int pack = FM_MAX_ALIGNMENT / x->item_bytes;
+    const bool is_dense = x->inner == 1 && source->strides[1] == 1;
+    const bool is_aligned = source->alignment >= pack * fm_item_size(source->dtype) &&
+                            step->operands[FM_FILTER_OUT].alignment == FM_MAX_ALIGNMENT;
+    const bool stays_aligned =
+        x->count == 1 || (source->strides[0] % pack == 0 && x->length % pack == 0);
+    return is_dense && is_aligned && stays_aligned ? FM_MAX_ALIGNMENT : x->item_bytes;
 }
 
-/* Lines that are interleaved more finely than sectors move together. */
-static int tracks_abreast(const fm_cuda_filter_lines *x)
+/* Enough to fill a warp, or those of lines that are interleaved more finely than sectors. */
+static int tracks_abreast(const fm_cuda_filter_lines *x, int steps)
 {
     if (x->inner > 1 && x->inner * x->item_bytes >= SECTOR_BYTES)
         return FM_FILTER_WARP;
-    return x->inner > 2 ? 4 : (int)x->inner;
+    const int interleaved = x->inner > 2 ? 4 : (int)x->inner;
+    return interleaved * steps > FM_FILTER_WARP ? interleaved : FM_FILTER_WARP / steps;
 }
 
 /* 0 if lines stay whole. */
@@ -52,7 +61,9 @@ void fm_cuda_plan_recurrence(fm_phased_plan *plan, const fm_step *step,
     const int64_t chunk = bits ? (int64_t)1 << bits : x.length;
     const int64_t chunks = fm_divide_up(x.length, chunk);
     const int64_t node_bytes = r.x.columns / x.inner * r.states * (int64_t)sizeof(double);
-    const int64_t shared_bytes = THREADS / FM_FILTER_WARP * bundle_bytes(&x) +
+    const int pack_bytes = is_long ? x.item_bytes : pack_bytes_of(step, &x);
+    const int steps = STEP_BYTES / pack_bytes;
+    const int64_t shared_bytes = (int64_t)THREADS * 2 * (TRACK_BYTES + STEP_BYTES + pack_bytes) +
                                  fm_coefficient_count(r.is.stages, r.is.order, 1) * x.item_bytes;
     const int group_bits = is_long ? 1 : carried_bits(node_bytes, shared_bytes);
     int tiers = chunks > 1;
@@ -67,11 +78,11 @@ void fm_cuda_plan_recurrence(fm_phased_plan *plan, const fm_step *step,
                                              fm_divide_up(x.count * chunks, THREADS), shared_bytes);
     phase->threads = THREADS;
     const size_t defined = fm_define_filter_types(plan, step, r.is.planes);
-    (void)snprintf(
-        plan->definitions + defined, sizeof plan->definitions - defined,
-        "constexpr int STAGES = %d, ORDER = %d, STEPS = %d, ABREAST = %d, CARRIED_BITS = %d;\n",
-        (int)r.is.stages, is_long ? 1 : (int)r.is.order, STEP_BYTES / x.item_bytes,
-        is_long ? 1 : tracks_abreast(&x), group_bits);
+    (void)snprintf(plan->definitions + defined, sizeof plan->definitions - defined,
+                   "constexpr int STAGES = %d, ORDER = %d;\n"
+                   "constexpr int PACK = %d, STEPS = %d, ABREAST = %d, CARRIED_BITS = %d;\n",
+                   (int)r.is.stages, is_long ? 1 : (int)r.is.order, pack_bytes / x.item_bytes,
+                   steps, tracks_abreast(&x, steps), group_bits);
 
     int64_t *word = fm_put_filter_lines(plan->words, step);
     *word++ = r.is.order;

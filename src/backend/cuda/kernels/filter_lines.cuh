@@ -106,12 +106,13 @@ DEVICE Number from_parts(Part part)
 
 // Into shared memory. From sm_80 on it bypasses the registers, and is complete only when the same
 // thread has closed its group of fetches and awaited it.
-DEVICE void start_fetch(Source *to, const Source *from)
+template <typename Item>
+DEVICE void start_fetch(Item *to, const Item *from)
 {
 #if __CUDA_ARCH__ >= 800
     asm volatile(
         "cp.async.ca.shared.global [%0], [%1], %2;" ::"r"((unsigned)__cvta_generic_to_shared(to)),
-        "l"(from), "n"(sizeof(Source)));
+        "l"(from), "n"(sizeof(Item)));
 #else
     *to = *from;
 #endif

@@ -141,6 +141,7 @@ DEVICE void store_tile(const T *sums, const Arguments &args, int64_t first_line,
 
 // RUN outputs of one phase, in periods that follow each other.
 struct Run {
+    static constexpr int WIDEST = sizeof(T) == sizeof(float) ? 16 : 8; // taps at a time
     T sums[RUN] = {};
     const T *x;
     const Factor *tap;
@@ -171,7 +172,9 @@ struct Run {
         if (count == 1)
             return slide<1>();
 #pragma unroll 1
-        for (; count >= 8; count -= 8)
+        for (; count >= WIDEST; count -= WIDEST)
+            slide<WIDEST>();
+        if (WIDEST > 8 && count & 8)
             slide<8>();
         if (count & 4)
             slide<4>();

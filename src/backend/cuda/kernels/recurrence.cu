@@ -1,4 +1,4 @@
-// FM_DO_RECURRENCE. The generated source also defines STAGES, ORDER, STEPS, ABREAST and
+// FM_DO_RECURRENCE. The generated source also defines STAGES, ORDER, PACK, STEPS, ABREAST and
 // CARRIED_BITS.
 //
 // A thread filters a track, which is one chunk of one line. Tracks are numbered by (outer, chunk,
@@ -25,6 +25,7 @@ struct Arguments {
 };
 
 #include "recurrence_carry.cuh"
+#include "recurrence_tiles.cuh"
 
 // Coefficient i of the table, whose layout has b and then a for each stage.
 DEVICE Factor coefficient(const Arguments &args, int64_t i, bool is_negated)
@@ -53,71 +54,35 @@ DEVICE T filter_sample(T x, T *states, const Factor *factors)
     return x;
 }
 
-struct alignas(16) Track {
-    int64_t offset, length;
-};
-
-// A warp's tracks, and two tiles with STEPS elements of each: it fills one as it filters the other.
-// Each place in a tile has a Source, and then the T that is made from it.
-struct Bundle {
-    static constexpr int PITCH = STEPS + 1;
-    Track in[WARP], out[WARP];
-    T tiles[2][WARP * PITCH];
-
-    // Calls move(place in a tile, offset in the array) for the steps from `done` on. The lanes take
-    // ABREAST tracks at a time, so that they touch neighbours in memory.
-    template <typename Move>
-    static DEVICE void each_place(const Track *tracks, int64_t stride, int64_t done, Move move)
-    {
-        constexpr int ALONG = WARP / ABREAST, MOVES = (STEPS + ALONG - 1) / ALONG;
-        const int lane = threadIdx.x % WARP, first = lane / ABREAST;
-        const int64_t skipped = done + first, start = skipped * stride;
-#pragma unroll 8
-        for (int done_tracks = 0; done_tracks < WARP; done_tracks += ABREAST) {
-            const int number = done_tracks + lane % ABREAST;
-            const Track track = tracks[number];
-#pragma unroll
-            for (int step = 0; step < MOVES * ALONG; step += ALONG) {
-                if ((STEPS % ALONG == 0 || first + step < STEPS) && skipped + step < track.length)
-                    move(number * PITCH + first + step, track.offset + start + step * stride);
-            }
-        }
-    }
-
-    DEVICE void start_loading(T *tile, const Arguments &args, int64_t done)
-    {
-        each_place(in, args.lines.stride, done, [&](int near, int64_t far) {
-            start_fetch((Source *)(tile + near), args.x + far);
-        });
-    }
-
-    DEVICE void store(const T *tile, const Arguments &args, int64_t done)
-    {
-        each_place(out, args.lines.inner.value, done,
-                   [&](int near, int64_t far) { args.out[far] = tile[near]; });
-    }
-};
-
-DEVICE void filter_steps(T *row, int steps, T *states, const Factor *factors)
+DEVICE void filter_packs(Pack<T> *row, int count, T *states, const Factor *factors, bool writes)
 {
-    constexpr int BATCH = STATES * PARTS * PLANES <= 16 ? 8 : STATES * PARTS * PLANES <= 48 ? 4 : 1;
-    int step = 0;
+    constexpr int WORK = STATES * PARTS * PLANES, SAMPLES = WORK <= 16 ? 8 : WORK <= 48 ? 4 : 1;
+    constexpr int BATCH = (SAMPLES + PACK - 1) / PACK;
+    const auto filter_pack = [&](Pack<T> *to, Pack<Source> x) {
+        Pack<T> y;
+#pragma unroll
+        for (int i = 0; i < PACK; i++)
+            y.at[i] = filter_sample(convert<T>(x.at[i]), states, factors);
+        if (writes)
+            *to = y;
+    };
 #pragma unroll 1
-    for (; BATCH > 1 && step + BATCH <= steps; step += BATCH) {
-        Source x[BATCH];
+    for (; BATCH > 1 && count >= BATCH; count -= BATCH, row += BATCH) {
+        Pack<Source> x[BATCH];
 #pragma unroll
         for (int i = 0; i < BATCH; i++)
-            x[i] = *(const Source *)(row + step + i);
+            x[i] = *(const Pack<Source> *)(row + i);
 #pragma unroll
         for (int i = 0; i < BATCH; i++)
-            row[step + i] = filter_sample(convert<T>(x[i]), states, factors);
+            filter_pack(row + i, x[i]);
     }
 #pragma unroll 1
-    for (; step < steps; step++)
-        row[step] = filter_sample(convert<T>(*(const Source *)(row + step)), states, factors);
+    for (; count > 0; count--, row++)
+        filter_pack(row, *(const Pack<Source> *)row);
 }
 
-DEVICE void filter_bundle(Bundle &bundle, T *states, const Arguments &args, bool writes)
+DEVICE void filter_bundle(Bundle &bundle, T *states, const Arguments &args, int64_t length,
+                          bool writes)
 {
     const int lane = threadIdx.x % WARP;
     Factor kept[FACTORS_FIT_REGISTERS ? FACTORS : 1];
@@ -132,23 +97,28 @@ DEVICE void filter_bundle(Bundle &bundle, T *states, const Arguments &args, bool
             factors[i] = coefficient(args, i, i / (ORDER + 1) % 2);
     }
     __syncthreads();
-    const int64_t length = bundle.in[lane].length;
+    const Track in = bundle.in[lane], out = bundle.out[lane];
 #pragma unroll 1
-    for (int64_t done = -STEPS; done < args.chunk; done += STEPS) {
+    for (int64_t done = -STEPS; done * PACK < args.chunk; done += STEPS) {
         const int turn = done / STEPS & 1;
-        if (done + STEPS < args.chunk)
-            bundle.start_loading(bundle.tiles[1 - turn], args, done + STEPS);
+        if ((done + STEPS) * PACK < args.chunk)
+            bundle.start_loading(bundle.tiles[1 - turn], args.lines.stride, done + STEPS);
         await_fetches<1>();
         if (done < 0)
             continue;
         __syncwarp();
-        filter_steps(bundle.tiles[turn] + lane * Bundle::PITCH,
-                     max(min(length - done, (int64_t)STEPS), (int64_t)0), states, factors);
+        filter_packs(bundle.tiles[turn] + lane * Bundle::PITCH,
+                     max(min(in.packs - done, (int64_t)STEPS), (int64_t)0), states, factors,
+                     writes);
         __syncwarp();
         if (writes)
-            bundle.store(bundle.tiles[turn], args, done);
+            bundle.store(bundle.tiles[turn], args.lines.inner.value, done);
         __syncwarp();
     }
+    // Only the end of a line can be part of a pack, and it is filtered only to be written.
+#pragma unroll 1
+    for (int64_t i = in.packs * PACK; PACK > 1 && i < length; i++)
+        ((T *)out.start)[i] = filter_sample(convert<T>(((Source *)in.start)[i]), states, factors);
 }
 
 DEVICE void filter_tracks(const Arguments &args, bool writes)
@@ -161,9 +131,11 @@ DEVICE void filter_tracks(const Arguments &args, bool writes)
     const bool works = line < lines.count && (writes || !is_last);
     const int64_t length = works ? min(args.chunk, lines.length - first) : 0;
     Bundle &bundle = ((Bundle *)shared_memory)[threadIdx.x / WARP];
-    bundle.in[threadIdx.x % WARP] = {lines.offset_of(line) + first * lines.stride, length};
-    bundle.out[threadIdx.x % WARP] = {
-        lines.dense_offset_of(line, lines.length) + first * lines.inner.value, length};
+    bundle.in[threadIdx.x % WARP] = {args.x + lines.offset_of(line) + first * lines.stride,
+                                     length / PACK};
+    bundle.out[threadIdx.x % WARP] = {args.out + lines.dense_offset_of(line, lines.length) +
+                                          first * lines.inner.value,
+                                      length / PACK};
 
     const int64_t state_place = lines.dense_offset_of(line, STATES);
     double *end = args.ends + (line * (args.chunks.value - 1) + chunk) * NODE;
@@ -175,7 +147,7 @@ DEVICE void filter_tracks(const Arguments &args, bool writes)
         if (works && chunk > 0 && writes)
             states[i] = from_parts<T>([&](int part) { return end[part * STATES + i - NODE]; });
     }
-    filter_bundle(bundle, states, args, writes);
+    filter_bundle(bundle, states, args, length, writes);
     T *final = args.out + lines.count * lines.length + state_place;
 #pragma unroll
     for (int i = 0; i < STATES; i++) {

@@ -19,9 +19,9 @@ DEVICE void carry_over(double *nodes, const Arguments &args, int tier, int bits,
         const int state = i % STATES, part = i % NODE / STATES;
         double *to = nodes + (first + (i / NODE << (bits + 1))) * NODE;
         const double *from = to - (NODE << bits);
-        to[i % NODE] = fm_carried_state(to[i % NODE], power + state, STATES,
-                                        (state / ORDER + 1) * ORDER, from + part * STATES,
-                                        PLANES == 2 ? from + (1 - part) * STATES : nullptr, part);
+        to[i % NODE] =
+            fm_carried_state(to[i % NODE], power + state, STATES, STATES, from + part * STATES,
+                             PLANES == 2 ? from + (1 - part) * STATES : nullptr, part);
     }
     __syncthreads();
 }
