@@ -85,9 +85,14 @@ enum {
  * `levels` matrices, each (planes, from, to, high or low part), of which number k takes the states
  * over 2^(FM_LEAST_CHUNK_BITS + k) zeros. They reach the length of x, or end with a matrix of
  * zeros. With them a back end may cut lines into chunks: it filters each from rest for its last
- * states, carries those from chunk to chunk, and filters each again from its true first states. */
+ * states, carries those from chunk to chunk, and filters each again from its true first states.
+ *
+ * A start from rest is a step in the input, whose response may be far larger than the true one, and
+ * so are its rounding errors. They outlast a chunk of one of the first `lasting_levels`. Such
+ * chunks take a second sweep, from the states that the first one estimated, which finds and carries
+ * only the corrections to them. */
 typedef struct {
-    int64_t stages, order, planes, levels;
+    int64_t stages, order, planes, levels, lasting_levels;
     int64_t has_initial, keeps_final;
 } fm_recurrence_settings;
 
@@ -105,6 +110,11 @@ static inline int64_t fm_coefficient_count(int64_t stages, int64_t order, int64_
 static inline int64_t fm_power_count(int64_t states, int64_t planes)
 {
     return planes * states * states * 2;
+}
+
+static inline int fm_sweeps_for(const fm_recurrence *r, int chunk_bits)
+{
+    return chunk_bits - FM_LEAST_CHUNK_BITS < r->is.lasting_levels ? 2 : 1;
 }
 
 static inline fm_recurrence fm_recurrence_of(const fm_step *step)

@@ -132,16 +132,27 @@ HARD_FILTERS = {
 }
 
 
+def assert_as_accurate_as_scipy(name, dtype, *operands):
+    if np.finfo(np.longdouble).eps >= np.finfo(np.float64).eps:
+        pytest.skip("there is no wider type for the reference")
+    operands = [np.asarray(each, dtype) for each in operands]
+    exact = getattr(scipy.signal, name)(*(each.astype(np.longdouble) for each in operands))
+    ours = np.linalg.norm(read(getattr(fm.signal, name)(*operands)) - exact)
+    # Both errors are random walks, of which either may be the smaller.
+    assert ours <= 3 * np.linalg.norm(getattr(scipy.signal, name)(*operands) - exact)
+
+
 @pytest.mark.parametrize("dtype", REALS)
 @pytest.mark.parametrize("name", HARD_FILTERS)
 def test_a_long_signal_is_as_accurate_as_in_scipy(name, dtype):
-    if np.finfo(np.longdouble).eps >= np.finfo(np.float64).eps:
-        pytest.skip("there is no wider type for the reference")
-    operands = [np.asarray(each, dtype) for each in (*HARD_FILTERS[name], sample((4, 30_000)))]
-    exact = scipy.signal.lfilter(*(each.astype(np.longdouble) for each in operands))
-    ours = np.linalg.norm(read(fm.signal.lfilter(*operands)) - exact)
-    # Both errors are random walks, of which either may be the smaller.
-    assert ours <= 3 * np.linalg.norm(scipy.signal.lfilter(*operands) - exact)
+    assert_as_accurate_as_scipy("lfilter", dtype, *HARD_FILTERS[name], sample((4, 30_000)))
+
+
+@pytest.mark.parametrize("dtype", REALS)
+def test_a_strong_signal_that_is_stopped_costs_no_accuracy(dtype):
+    """To a chunk that starts from rest, the offset is a step."""
+    sos = scipy.signal.cheby1(8, 1, 0.0005, "highpass", output="sos")
+    assert_as_accurate_as_scipy("sosfilt", dtype, sos, 100 + sample(300_000))
 
 
 def test_an_unstable_filter_rests_until_its_input_starts():

@@ -12,14 +12,16 @@ typedef struct {
     fm_recurrence r;
     fm_dtype dtype, source;
     int64_t chunk, chunks; /* the length of all but the last, and their number */
-    int chunk_bits;
+    int chunk_bits, sweeps;
     int64_t bundles;
     int tasks;
 
     void *out, *x, *initial;
     const double *table;
-    double *ends; /* the states after each chunk but the last: (outer, column, chunk, state) */
-    bool writes;
+    /* The states after each chunk but the last, and corrections to them:
+     * (sweep, outer, column, chunk, state). */
+    double *ends;
+    int sweep; /* after the last one, it writes */
 } recurrence_job;
 
 /* A chunk is a tile longer than a power of two, which would put its lanes in one set of the cache.
@@ -43,6 +45,7 @@ static void cut(recurrence_job *job)
     if (x->length < 3 * chunk)
         return;
     job->chunk_bits = bits;
+    job->sweeps = fm_sweeps_for(&job->r, bits);
     job->chunk = chunk;
     job->chunks = fm_cpu_divide_up(x->length, chunk);
 }
@@ -65,23 +68,46 @@ static int64_t coefficient_count(const recurrence_job *job)
     return fm_coefficient_count(job->r.is.stages, job->r.is.order, job->r.is.planes);
 }
 
+static int64_t ends_in_sweep(const recurrence_job *job)
+{
+    return job->r.x.outer * job->r.x.columns * (job->chunks - 1) * job->r.states;
+}
+
 static fm_status prepare(fm_step *step)
 {
     const recurrence_job job = plan(step);
-    step->workspace_bytes =
-        job.r.x.outer * job.r.x.columns * (job.chunks - 1) * job.r.states * (int64_t)sizeof(double);
+    step->workspace_bytes = job.sweeps * ends_in_sweep(&job) * (int64_t)sizeof(double);
     return fm_cpu_reserve_scratch((TILE_STEPS + job.r.states) * fm_cpu_row_bytes() +
                                   coefficient_count(&job) * fm_item_size(job.dtype));
 }
 
 static double *end_of(const recurrence_job *job, int64_t line, int64_t chunk)
 {
-    return job->ends + (line * (job->chunks - 1) + chunk) * job->r.states;
+    return job->ends + job->sweep * ends_in_sweep(job) +
+           (line * (job->chunks - 1) + chunk) * job->r.states;
 }
 
 static int64_t line_of(const recurrence_job *job, const fm_cpu_track *track)
 {
     return track->outer * job->r.x.columns + track->column;
+}
+
+/* What the sweeps so far have found for a state after a chunk, as a tile would hold it. */
+static double estimate_of(const recurrence_job *job, const fm_cpu_track *track, int64_t chunk,
+                          int64_t state)
+{
+    const double *end = end_of(job, line_of(job, track), chunk) + state;
+    double estimate = 0;
+    for (int ago = job->sweep; ago > 0; ago--) {
+        estimate += end[-ago * ends_in_sweep(job)];
+        estimate = job->dtype == FM_FLOAT32 ? (float)estimate : estimate;
+    }
+    return estimate;
+}
+
+static bool writes(const recurrence_job *job)
+{
+    return job->sweep == job->sweeps;
 }
 
 /* In the initial and the final states. */
@@ -95,14 +121,14 @@ static void load_states(const recurrence_job *job, const fm_cpu_bundle *bundle, 
     memset(states, 0, (size_t)(job->r.states * fm_cpu_row_bytes()));
     for (int lane = 0; lane < bundle->count; lane++) {
         const fm_cpu_track *track = &bundle->tracks[lane];
-        if (track->piece == 0 ? !job->r.is.has_initial : !job->writes)
+        if (track->piece == 0 && !job->r.is.has_initial)
             continue;
         for (int64_t i = 0; i < job->r.states; i++)
             fm_cpu_set_real(
                 states, i * bundle->lanes + lane, job->dtype,
                 track->piece == 0
                     ? fm_cpu_real_at(job->initial, state_place(job, track, i), job->dtype)
-                    : end_of(job, line_of(job, track), track->piece - 1)[i]);
+                    : estimate_of(job, track, track->piece - 1, i));
     }
 }
 
@@ -112,14 +138,15 @@ static void save_states(const recurrence_job *job, const fm_cpu_bundle *bundle, 
     const int64_t elements = job->r.x.outer * job->r.x.length * job->r.x.columns;
     for (int lane = 0; lane < bundle->count; lane++) {
         const fm_cpu_track *track = &bundle->tracks[lane];
-        if ((track->piece == job->chunks - 1) != job->writes)
+        if ((track->piece == job->chunks - 1) != writes(job))
             continue;
         for (int64_t i = 0; i < job->r.states; i++) {
             const double state = fm_cpu_real_at(states, i * bundle->lanes + lane, job->dtype);
-            if (job->writes)
+            if (writes(job))
                 fm_cpu_set_real(job->out, elements + state_place(job, track, i), job->dtype, state);
             else
-                end_of(job, line_of(job, track), track->piece)[i] = state;
+                end_of(job, line_of(job, track), track->piece)[i] =
+                    state - estimate_of(job, track, track->piece, i);
         }
     }
 }
@@ -138,14 +165,14 @@ static void run_bundle(const recurrence_job *job, int64_t number, char *tile, ch
     fm_cpu_place_bundle(&out, &bundle, job->out, job->dtype, &dense, job->chunk);
     load_states(job, &bundle, states);
     const int64_t saved_at =
-        job->writes ? dense.length - (job->chunks - 1) * job->chunk : job->chunk;
+        writes(job) ? dense.length - (job->chunks - 1) * job->chunk : job->chunk;
     for (int64_t done = 0, steps; done < job->chunk; done += steps) {
         steps = fm_cpu_min(TILE_STEPS, (done < saved_at ? saved_at : job->chunk) - done);
         fm_cpu_gather_tracks(tile, &x, done, steps);
         filter(tile, steps, bundle.count, states, coefficients, &job->r.is);
-        if (job->writes)
+        if (writes(job))
             fm_cpu_scatter_tracks(&out, tile, done, steps);
-        if (done + steps == saved_at && (!job->writes || job->r.is.keeps_final))
+        if (done + steps == saved_at && (!writes(job) || job->r.is.keeps_final))
             save_states(job, &bundle, states);
     }
 }
@@ -179,7 +206,7 @@ static void add_carried(const recurrence_job *job, double *const *sums, double *
     }
 }
 
-/* Turns the states that each chunk reaches from rest into its true ones. */
+/* Adds to what this sweep found for each chunk what it found for the earlier ones. */
 static void carry(const recurrence_job *job)
 {
     const int64_t last_plane = job->r.is.planes - 1;
@@ -206,11 +233,10 @@ static void run(const fm_step *step, const fm_bindings *bindings)
     job.table = addresses[FM_FILTER_COEFFICIENTS];
     job.initial = addresses[FM_FILTER_INITIAL];
     job.ends = bindings->workspace;
-    if (job.chunks > 1) {
+    for (; !writes(&job); job.sweep++) {
         fm_cpu_run_tasks(run_task, &job, job.tasks);
         carry(&job);
     }
-    job.writes = true;
     fm_cpu_run_tasks(run_task, &job, job.tasks);
 }
 

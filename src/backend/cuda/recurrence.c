@@ -4,7 +4,9 @@
 
 /* A block, a track's bytes in a tile, and for each multiprocessor the tracks
  * that cutting aims at and the lines that are faster whole. */
-enum { THREADS = 128, STEP_BYTES = 128, MOST_TRACKS = 640, LEAST_WHOLE_LINES = 100 };
+enum { THREADS = 128, STEP_BYTES = 128, MOST_TRACKS = 512, LEAST_WHOLE_LINES = 100 };
+/* Slightly longer chunks cost less than a second sweep. */
+enum { MOST_SKIPPED_LEVELS = 2 };
 enum { LEAST_CHUNKS = 4, TRACK_BYTES = 16, SECTOR_BYTES = 32 };
 
 /* The bytes of out that a thread moves at once. */
@@ -37,6 +39,8 @@ static int chunk_bits(const fm_recurrence *r, const fm_cuda_filter_lines *x,
         return 0;
     const int64_t most_chunks = (int64_t)MOST_TRACKS * limits->multiprocessors / x->count;
     int bits = FM_LEAST_CHUNK_BITS;
+    if (r->is.lasting_levels <= MOST_SKIPPED_LEVELS)
+        bits += (int)r->is.lasting_levels;
     while (fm_divide_up(x->length, (int64_t)1 << bits) > most_chunks)
         bits++;
     return fm_divide_up(x->length, (int64_t)1 << bits) >= LEAST_CHUNKS ? bits : 0;
@@ -70,8 +74,11 @@ void fm_cuda_plan_recurrence(fm_phased_plan *plan, const fm_step *step,
     for (int64_t nodes = chunks - 1; nodes > 1 << group_bits; nodes >>= group_bits)
         tiers++;
 
-    *plan = (fm_phased_plan){"recurrence.cu", "fm_recurrence", .rounds = 2 * tiers + 1};
-    fm_add_workspace(plan, x.count * (chunks - 1) * node_bytes);
+    const int sweeps = bits ? fm_sweeps_for(&r, bits) : 0;
+    const int64_t sweep_bytes = x.count * (chunks - 1) * node_bytes;
+
+    *plan = (fm_phased_plan){"recurrence.cu", "fm_recurrence", .rounds = sweeps * 2 * tiers + 1};
+    fm_add_workspace(plan, sweeps * sweep_bytes);
     fm_phase *phase = is_long ? fm_add_phase(plan, "feed_back",
                                              fm_divide_up(x.count * FM_FILTER_WARP, THREADS), 0)
                               : fm_add_phase(plan, "filter_in_rounds",
@@ -91,6 +98,8 @@ void fm_cuda_plan_recurrence(fm_phased_plan *plan, const fm_step *step,
     word = fm_put_divisor(word, chunks);
     *word++ = chunk;
     *word++ = tiers;
+    *word++ = sweeps;
+    *word++ = sweep_bytes / (int64_t)sizeof(double);
     *word++ = bits - FM_LEAST_CHUNK_BITS;
     *word = r.is.levels - 1;
 }

@@ -72,13 +72,16 @@ static fm_status run(fm_scope *scope, fm_array **made, fm_array *final, fm_casca
     fm_array **last_states = fm_scope_array(scope);
     const int64_t states = c->stages * c->order;
     c->levels = useful_levels(states, lines);
-    FM_TRY(fm_upload_table(table, fm_make_cascade_table, c, bytes_of(c), lines->buffer->device));
+    int64_t lasting_levels;
+    FM_TRY(fm_upload_table(table, &lasting_levels, fm_make_cascade_table, c, bytes_of(c),
+                           lines->buffer->device));
     const int64_t powers =
         (*table)->view.size - fm_coefficient_count(c->stages, c->order, c->planes);
     const fm_recurrence_settings settings = {.stages = c->stages,
                                              .order = c->order,
                                              .planes = c->planes,
                                              .levels = powers / fm_power_count(states, c->planes),
+                                             .lasting_levels = lasting_levels,
                                              .has_initial = initial != NULL,
                                              .keeps_final = final != NULL};
     fm_call call;

@@ -25,7 +25,8 @@ static inline int64_t fm_cascade_place(const fm_cascade *c, int64_t stage, fm_si
 fm_status fm_cascade_new(fm_cascade **made, int64_t stages, int64_t order, int64_t planes);
 
 /* transitions.c: the coefficients of a cascade and its powers; no powers if any is so large that
- * carrying states with it would be less accurate than a sequential loop. */
+ * carrying states with it would be less accurate than a sequential loop. Its finding is the number
+ * of lasting levels. */
 fm_table_maker fm_make_cascade_table;
 
 /* Filters lines that are not empty, in `dtype`. The states are (outer, states, inner), and either

@@ -139,7 +139,7 @@ static fm_status make_resampler_table(fm_table *table, const void *description)
     const resampler *wanted = description;
     const fm_window_spec window = {(fm_window_kind)wanted->window, wanted->is_periodic,
                                    (int)wanted->parameter_count, wanted->parameters};
-    *table = (fm_table){NULL, length_of(wanted), (fm_dtype)wanted->dtype};
+    *table = (fm_table){.count = length_of(wanted), .dtype = (fm_dtype)wanted->dtype};
     table->data = malloc((size_t)table->count * fm_dtype_size(table->dtype));
     if (!table->data)
         return fm_fail_host_memory();
@@ -167,5 +167,5 @@ fm_status fm_design_resampler(fm_array **made, int64_t up, int64_t down,
         return design_low_pass(made, &wanted, window, device);
     for (int i = 0; i < window->parameter_count; i++)
         wanted.parameters[i] = window->parameters[i];
-    return fm_upload_table(made, make_resampler_table, &wanted, sizeof wanted, device);
+    return fm_upload_table(made, NULL, make_resampler_table, &wanted, sizeof wanted, device);
 }

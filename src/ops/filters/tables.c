@@ -41,8 +41,8 @@ static fm_status make_entry(entry **made, fm_table_maker *maker, const void *des
     return status;
 }
 
-fm_status fm_upload_table(fm_array **made, fm_table_maker *maker, const void *description,
-                          size_t bytes, fm_device *device)
+fm_status fm_upload_table(fm_array **made, int64_t *finding, fm_table_maker *maker,
+                          const void *description, size_t bytes, fm_device *device)
 {
     _Atomic(entry *) *slot = &slots[fm_hash(description, bytes) % SLOTS];
     entry *e = atomic_exchange(slot, NULL);
@@ -54,6 +54,8 @@ fm_status fm_upload_table(fm_array **made, fm_table_maker *maker, const void *de
     const fm_table *table = &e->table;
     const fm_status status = fm_from_host(made, table->data, &(fm_shape){1, {table->count}},
                                           table->dtype, FM_ROW_MAJOR, device);
+    if (finding)
+        *finding = table->finding;
     const size_t held = bytes + (size_t)table->count * fm_dtype_size(table->dtype);
     discard(held <= MOST_REMEMBERED_BYTES ? atomic_exchange(slot, e) : e);
     return status;

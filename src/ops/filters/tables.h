@@ -9,13 +9,15 @@ typedef struct {
     void *data; /* from malloc */
     int64_t count;
     fm_dtype dtype;
+    int64_t finding; /* what else the maker has to tell */
 } fm_table;
 
 /* Its result depends on the bytes of the description alone. It is given a table with no data, and
  * any that it leaves is freed if it fails. */
 typedef fm_status fm_table_maker(fm_table *table, const void *description);
 
-fm_status fm_upload_table(fm_array **made, fm_table_maker *maker, const void *description,
-                          size_t bytes, fm_device *device);
+/* `finding` may be NULL. */
+fm_status fm_upload_table(fm_array **made, int64_t *finding, fm_table_maker *maker,
+                          const void *description, size_t bytes, fm_device *device);
 
 #endif

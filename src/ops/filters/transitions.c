@@ -10,6 +10,8 @@
 #include <stdlib.h>
 
 static const double MOST_GAIN = 0x1p53;
+/* Rounding errors that have decayed by so much no longer matter. */
+static const double LEAST_LASTING_GAIN = 0x1p-16;
 
 typedef struct {
     double high, middle, low;
@@ -104,7 +106,7 @@ static void square(number *result, const number *power, const fm_cascade *c)
     }
 }
 
-typedef enum { VANISHED, USABLE, TOO_LARGE } power_size;
+typedef enum { VANISHED, FADED, LASTING, TOO_LARGE } power_size;
 
 /* The entries between stages scale with their gains, which say nothing of conditioning. */
 static power_size size_of(const number *power, const fm_cascade *c)
@@ -116,13 +118,17 @@ static power_size size_of(const number *power, const fm_cascade *c)
         const bool is_within_stage = i / size / c->order == i % size / c->order;
         if (!isfinite(magnitude) || (is_within_stage && magnitude > MOST_GAIN))
             return TOO_LARGE;
-        found = magnitude > 0 ? USABLE : found;
+        if (is_within_stage && magnitude >= LEAST_LASTING_GAIN)
+            found = LASTING;
+        else if (magnitude > 0 && found == VANISHED)
+            found = FADED;
     }
     return found;
 }
 
 /* Returns the number of levels that it wrote. `work` has room for two matrices. */
-static int64_t write_powers(fm_twofold *powers, const fm_cascade *c, number *work)
+static int64_t write_powers(fm_twofold *powers, int64_t *lasting_levels, const fm_cascade *c,
+                            number *work)
 {
     const int64_t size = c->stages * c->order;
     number *power = work;
@@ -145,6 +151,8 @@ static int64_t write_powers(fm_twofold *powers, const fm_cascade *c, number *wor
                 *powers++ = power[i].part[plane];
         }
         levels++;
+        if (found == LASTING)
+            *lasting_levels = levels;
         if (found == VANISHED)
             break;
     }
@@ -158,7 +166,7 @@ fm_status fm_make_cascade_table(fm_table *table, const void *description)
     const int64_t coefficients = fm_coefficient_count(c->stages, c->order, c->planes);
     const int64_t each = fm_power_count(size, c->planes);
     double *values = malloc((size_t)(coefficients + c->levels * each) * sizeof *values);
-    *table = (fm_table){values, coefficients, FM_FLOAT64};
+    *table = (fm_table){values, coefficients, .dtype = FM_FLOAT64};
     if (!values)
         return fm_fail_host_memory();
     memcpy(values, c->coefficients, (size_t)coefficients * sizeof *values);
@@ -167,7 +175,8 @@ fm_status fm_make_cascade_table(fm_table *table, const void *description)
     number *work = calloc((size_t)(2 * size * size), sizeof *work);
     if (!work)
         return fm_fail_host_memory();
-    table->count += each * write_powers((fm_twofold *)(values + coefficients), c, work);
+    table->count +=
+        each * write_powers((fm_twofold *)(values + coefficients), &table->finding, c, work);
     free(work);
     return FM_OK;
 }

@@ -2,8 +2,8 @@
 // CARRIED_BITS.
 //
 // A thread filters a track, which is one chunk of one line. Tracks are numbered by (outer, chunk,
-// inner). If lines are cut, the first round finds the states that each track reaches from rest, the
-// next ones carry those along the lines, and the last filters again and writes.
+// inner). If lines are cut, a sweep's first round finds the states that each track reaches, and its
+// others carry those along the lines. After the sweeps a last round filters again, and writes.
 #include "filter_lines.cuh"
 
 constexpr int STATES = STAGES * ORDER;
@@ -15,12 +15,12 @@ struct Arguments {
     const Source *x;
     const double *table;
     const T *initial;
-    double *ends; // the states after each chunk but the last: (line, chunk, part, state)
+    double *ends; // states after each chunk but the last: (sweep, line, chunk, part, state)
     int64_t round;
     Lines lines;
     int64_t order, has_initial, keeps_final;
     Divisor chunks;
-    int64_t chunk, tiers;
+    int64_t chunk, tiers, sweeps, ends_in_sweep;
     int64_t first_level, last_level; // the powers that span a chunk, and the most
 };
 
@@ -121,8 +121,19 @@ DEVICE void filter_bundle(Bundle &bundle, T *states, const Arguments &args, int6
         ((T *)out.start)[i] = filter_sample(convert<T>(((Source *)in.start)[i]), states, factors);
 }
 
-DEVICE void filter_tracks(const Arguments &args, bool writes)
+// What the sweeps before this one have found for a state. The second found only a correction.
+DEVICE T estimate(const Arguments &args, const double *end, int sweep)
 {
+    const T first = sweep > 0 ? from_parts<T>([&](int part) { return end[part * STATES]; }) : T{};
+    if (sweep < 2)
+        return first;
+    return add(first,
+               from_parts<T>([&](int part) { return end[args.ends_in_sweep + part * STATES]; }));
+}
+
+DEVICE void filter_tracks(const Arguments &args, int sweep)
+{
+    const bool writes = sweep == args.sweeps;
     const Lines &lines = args.lines;
     int64_t outer = (int64_t)blockIdx.x * THREADS + threadIdx.x;
     const int64_t column = split(outer, lines.inner), chunk = split(outer, args.chunks);
@@ -144,8 +155,8 @@ DEVICE void filter_tracks(const Arguments &args, bool writes)
     for (int i = 0; i < STATES; i++) {
         if (works && chunk == 0 && args.has_initial)
             states[i] = args.initial[state_place + i * lines.inner.value];
-        if (works && chunk > 0 && writes)
-            states[i] = from_parts<T>([&](int part) { return end[part * STATES + i - NODE]; });
+        if (works && chunk > 0)
+            states[i] = estimate(args, end + i - NODE, sweep);
     }
     filter_bundle(bundle, states, args, length, writes);
     T *final = args.out + lines.count * lines.length + state_place;
@@ -155,9 +166,11 @@ DEVICE void filter_tracks(const Arguments &args, bool writes)
             final[i * lines.inner.value] = states[i];
         if (works && !writes) {
             const fm_complex128 state = convert<fm_complex128>(states[i]);
-            end[i] = state.re;
+            const fm_complex128 known = convert<fm_complex128>(estimate(args, end + i, sweep));
+            double *found = end + sweep * args.ends_in_sweep + i;
+            found[0] = state.re - known.re;
             if (PARTS == 2)
-                end[STATES + i] = state.im;
+                found[STATES] = state.im - known.im;
         }
     }
 }
@@ -165,11 +178,12 @@ DEVICE void filter_tracks(const Arguments &args, bool writes)
 // One kernel takes every round, so that a filter costs one compile.
 DEVICE void filter_in_rounds(const Arguments &args)
 {
-    const bool is_last = args.round == 2 * args.tiers;
-    if (args.round == 0 || is_last)
-        filter_tracks(args, is_last);
+    const int rounds = max(2 * (int)args.tiers, 1), sweep = (int)args.round / rounds;
+    const int round = (int)args.round % rounds;
+    if (round == 0)
+        filter_tracks(args, sweep);
     else
-        carry(args);
+        carry(args, args.ends + sweep * args.ends_in_sweep, round);
 }
 
 // For an order beyond any registers, with a b of 1. A warp takes a line, and a lane one output of

@@ -1,8 +1,8 @@
-// The middle rounds of recurrence.cu, which turn the states that each chunk reaches from rest into
-// its true ones. This is Brent and Kung's scan, in place: a node only ever takes from earlier ones,
+// The rounds of recurrence.cu that add to the states after each chunk what the earlier chunks leave
+// in them. This is Brent and Kung's scan, in place: a node only ever takes from earlier ones,
 // in an order that the sizes fix.
 //
-// A block sweeps a group of 2^CARRIED_BITS nodes in shared memory. The last nodes of the groups are
+// A block scans a group of 2^CARRIED_BITS nodes in shared memory. The last nodes of the groups are
 // the nodes of the next tier. Rounds go up the tiers and down again, and the top one does both.
 
 constexpr int NODE = PARTS * STATES, GROUP = 1 << CARRIED_BITS;
@@ -26,10 +26,10 @@ DEVICE void carry_over(double *nodes, const Arguments &args, int tier, int bits,
     __syncthreads();
 }
 
-DEVICE void carry(const Arguments &args)
+DEVICE void carry(const Arguments &args, double *all_ends, int round)
 {
-    const bool rises = args.round <= args.tiers, falls = args.round >= args.tiers;
-    const int tier = rises ? args.round - 1 : 2 * args.tiers - 1 - args.round;
+    const bool rises = round <= args.tiers, falls = round >= args.tiers;
+    const int tier = rises ? round - 1 : 2 * args.tiers - 1 - round;
     const int shift = tier * CARRIED_BITS;
     const int64_t ends = args.chunks.value - 1, in_line = ends >> shift;
     const unsigned groups = (in_line + GROUP - 1) / GROUP;
@@ -39,7 +39,7 @@ DEVICE void carry(const Arguments &args)
         const int64_t before = item % groups * GROUP;
         const int count = min(in_line - before, (int64_t)GROUP);
         const bool follows = !rises && before > 0;
-        double *line = args.ends + item / groups * ends * NODE;
+        double *line = all_ends + item / groups * ends * NODE;
         const auto stored = [&](int i) {
             return line + (((before + i / NODE) << shift) - 1) * NODE + i % NODE;
         };
