@@ -101,9 +101,10 @@ def test_resample_poly_follows_scipy(data, x, up, down, window, padtype):
     like = scipy.signal.resample_poly(x.host, *arguments)
     assert got.dtype == like.dtype
     expected = scipy.signal.resample_poly(wide(x.host + 0.0), *arguments)
-    # SciPy rounds given taps when it multiplies them by `up`.
-    coarse = np.result_type(window, "f4") if isinstance(window, np.ndarray) else got.dtype
-    roundings = 64 * max(np.finfo(coarse).eps / np.finfo(got.dtype).eps, 1)
+    # SciPy multiplies given taps by `up`, and takes a line's mean, in their own precisions.
+    dtypes = [each.dtype for each in (got, x.host, window) if hasattr(each, "dtype")]
+    coarsest = max(np.finfo(dtype).eps for dtype in dtypes if dtype.kind in "fc")
+    roundings = 64 * coarsest / np.finfo(got.dtype).eps
     assert_close(got, expected, roundings, scale=np.abs(expected).max(initial=1))
 
 

@@ -2,7 +2,7 @@
 #include "backend/cuda/filters/plan.h"
 #include "backend/cuda/routine.h"
 
-/* A block, a track's bytes in a tile, and for each multiprocessor the tracks
+/* Measured on an H100: a block, a track's bytes in a tile, and for each multiprocessor the tracks
  * that cutting aims at and the lines that are faster whole. */
 enum { THREADS = 128, STEP_BYTES = 128, MOST_TRACKS = 512, LEAST_WHOLE_LINES = 100 };
 /* Slightly longer chunks cost less than a second sweep. */
