@@ -1,10 +1,13 @@
 /* fusemat/filters.h. */
+#include "backend/cpu/loops.h"
 #include "check.h"
 
 #include <fusemat/filters.h>
 
 #include <math.h>
-#include <stddef.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static const fm_window_spec BOXCAR = {.kind = FM_WINDOW_BOXCAR};
 
@@ -38,6 +41,9 @@ static void a_long_line_is_summed_exactly(void)
     OK(fm_lfilter(&y, NULL, VECTOR(FM_FLOAT64, 1), VECTOR(FM_FLOAT64, 1, -1),
                   counting(SHAPE(LENGTH), FM_FLOAT32), 0, NULL));
     CHECK(element(keep(y), LENGTH - 1) == LENGTH * (LENGTH - 1.0) / 2);
+    OK(fm_sosfilt(&y, NULL, reshaped(VECTOR(FM_FLOAT32, 1, -2, 1, 1, -2, 1), SHAPE(1, 6)),
+                  counting(SHAPE(LENGTH), FM_FLOAT32), 0, NULL));
+    CHECK(element(keep(y), LENGTH - 1) == LENGTH - 1);
 }
 
 static void rates_change(void)
@@ -84,12 +90,35 @@ static void bad_arguments_are_refused(void)
     CHECK(!y);
 }
 
-int main(void)
+static void check_results(void)
 {
-    find_libraries();
     RUN(recursive_filters_keep_their_states);
     RUN(a_long_line_is_summed_exactly);
     RUN(rates_change);
+}
+
+/* Plans keep their loops, so this takes a process of its own. */
+static void check_results_with(const fm_cpu_loop_set *set)
+{
+    const pid_t child = fork();
+    if (child == 0) {
+        CHECK(setenv("FUSEMAT_DEVICE", "cpu", 1) == 0);
+        if (fm_cpu_switch_loops(set))
+            check_results();
+        _exit(0);
+    }
+    int status;
+    CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+}
+
+int main(void)
+{
+    check_results_with(&fm_cpu_baseline_loops);
+#ifdef __x86_64__
+    check_results_with(&fm_cpu_avx2_loops);
+#endif
+    find_libraries();
+    check_results();
     RUN(bad_arguments_are_refused);
     return 0;
 }

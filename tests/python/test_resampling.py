@@ -105,7 +105,7 @@ def test_resample_poly_follows_scipy(data, x, up, down, window, padtype):
     dtypes = [each.dtype for each in (got, x.host, window) if hasattr(each, "dtype")]
     coarsest = max(np.finfo(dtype).eps for dtype in dtypes if dtype.kind in "fc")
     roundings = 64 * coarsest / np.finfo(got.dtype).eps
-    assert_close(got, expected, roundings, scale=np.abs(expected).max(initial=1))
+    assert_close(got, expected, roundings, max(np.abs(expected).max(), np.abs(x.host).max()))
 
 
 def test_resampling_is_one_kernel_once_its_filter_is_designed():
