@@ -16,7 +16,7 @@ import numpy as np
 import cudamat as cm
 import fusemat as fm
 import rbm
-from bench import empty_kernel
+from bench import empty_kernel, scaling
 from bench.libraries import OURS, default_gpu, load
 from bench.measure import BATCHES, measure, microseconds
 from bench.radar_by_hand import radar_by_hand
@@ -68,12 +68,11 @@ def empty_launch() -> Figures:
     return figures if gpu is None else figures | empty_kernel.by_cupy(gpu)
 
 
-def in_fresh_process(cache: str, *command: str) -> Figures:
-    """What a module prints, when no kernels but those in `cache` have ever been compiled."""
+def in_fresh_process(*command: str, cache: str | None = None) -> Figures:
+    """What a module prints. Given a `cache`, no kernels but those in it have ever been compiled."""
+    settings = {"FUSEMAT_CACHE_DIR": cache, "CUDA_CACHE_DISABLE": "1"} if cache else {}
     printed = subprocess.check_output(
-        [sys.executable, "-m", *command],
-        cwd=Path(__file__).parents[1],
-        env=os.environ | {"FUSEMAT_CACHE_DIR": cache, "CUDA_CACHE_DISABLE": "1"},
+        [sys.executable, "-m", *command], cwd=Path(__file__).parents[1], env=os.environ | settings
     )
     return dict(json.loads(printed))
 
@@ -84,14 +83,14 @@ def first_step() -> Figures:
         return {
             f"{process}: {name}": value
             for process in ("first process", "second process")
-            for name, value in in_fresh_process(cache, "bench.first_step").items()
+            for name, value in in_fresh_process("bench.first_step", cache=cache).items()
         }
 
 
 def one_off() -> Figures:
     """Small element-wise expressions that each run once, in a process with empty caches."""
     with tempfile.TemporaryDirectory() as cache:
-        return in_fresh_process(cache, "bench.one_off", str(ONE_OFF_EXPRESSIONS))
+        return in_fresh_process("bench.one_off", str(ONE_OFF_EXPRESSIONS), cache=cache)
 
 
 def early_exit() -> Figures:
@@ -139,6 +138,15 @@ def memory() -> Figures:
     return figures
 
 
+def ten_times() -> Figures:
+    """How the time and the memory of each signal function grow with ten times the length."""
+    return {
+        f"{case}: {name}": value
+        for case in scaling.CASES
+        for name, value in in_fresh_process("bench.scaling", case).items()
+    }
+
+
 PROBES: dict[str, Callable[[], Figures]] = {
     "host-time": host_time,
     "empty-launch": empty_launch,
@@ -147,5 +155,6 @@ PROBES: dict[str, Callable[[], Figures]] = {
     "early-exit": early_exit,
     "long-sums": long_sums,
     "memory": memory,
+    "ten-times": ten_times,
     "radar-by-hand": radar_by_hand,
 }
