@@ -124,6 +124,20 @@ def test_work_that_is_shared_between_threads(name):
     check(name, *native_pair(name, (3, 130, 259)))
 
 
+@pytest.mark.parametrize(
+    ("name", "shape", "dtype", "axis"),
+    [
+        ("fft", (2**18,), "float32", 0),
+        ("ifft", (17 * 8191, 2), "float64", 0),
+        ("rfft", (2, 2 * 375**2), "float64", 1),
+        ("irfft", (2, 2**18 + 1), "float32", 1),
+        ("rfft", (3**12,), "float32", 0),
+    ],
+)
+def test_lines_that_outgrow_the_cache(name, shape, dtype, axis):
+    check(name, *native_pair(name, shape, dtype), axis=axis)
+
+
 def test_the_longest_call():
     host, array = pair((2,) * 8, "complex64")
     out = fm.empty((3,) * 7 + (4,), dtype="float64")

@@ -148,6 +148,11 @@ static inline int64_t fm_cpu_min(int64_t a, int64_t b)
     return a < b ? a : b;
 }
 
+static inline int64_t fm_cpu_max(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
 static inline int64_t fm_cpu_divide_up(int64_t count, int64_t unit)
 {
     return (count + unit - 1) / unit;
