@@ -1,4 +1,5 @@
 // A stage of convolution_tiles.cu: some taps and the window of x under them, in shared memory.
+#include "async_copy.cuh"
 #include "convolution.cuh"
 
 DEVICE constexpr int round_up(int count, int unit)
@@ -31,28 +32,13 @@ struct Tile {
     int rows, columns; // of results, which are fewer at the ends of `out`
 };
 
-// From sm_80 on a copy needs no register, so all of a window can be on its way at once.
 template <typename To, typename From>
-DEVICE void start_copy(To &shared, const Aligned<From> *global)
+DEVICE void fetch(To &shared, const Aligned<From> *global)
 {
-#if __CUDA_ARCH__ >= 800
-    if constexpr (is_same<To, From>) {
-        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(
-                         (unsigned)__cvta_generic_to_shared(&shared)),
-                     "l"(global), "n"(sizeof(To))
-                     : "memory");
-        return;
-    }
-#endif
-    shared = convert<To>(global->value);
-}
-
-DEVICE void finish_copies()
-{
-#if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-    __syncthreads();
+    if constexpr (is_same<To, From>)
+        start_copy(&shared, &global->value);
+    else
+        shared = convert<To>(global->value);
 }
 
 // Calls work(element's row, its column, its offset) for a thread's share of a box.
@@ -106,13 +92,13 @@ DEVICE void load_window(Stage &stage, const Arguments &args, const Plane &plane,
     if (rows.inside == WINDOW_ROWS && columns.inside == WINDOW_COLUMNS) {
         share_box<WINDOW_ROWS, WINDOW_COLUMNS>(
             row_stride, column_stride,
-            [&](int i, int j, int64_t offset) { start_copy(stage.window[i][j], first + offset); });
+            [&](int i, int j, int64_t offset) { fetch(stage.window[i][j], first + offset); });
         return;
     }
     share_box<WINDOW_ROWS, WINDOW_COLUMNS>(row_stride, column_stride,
                                            [&](int i, int j, int64_t offset) {
                                                if (rows.is_inside(i) && columns.is_inside(j))
-                                                   start_copy(stage.window[i][j], first + offset);
+                                                   fetch(stage.window[i][j], first + offset);
                                            });
 
     // The margin is whole rows above and below x, and then the ends of the other rows.
@@ -131,7 +117,7 @@ DEVICE void load_window(Stage &stage, const Arguments &args, const Plane &plane,
         if (row < 0 || column < 0)
             stage.window[i][j] = constant;
         else
-            start_copy(stage.window[i][j], plane.x + row * row_stride + column * column_stride);
+            fetch(stage.window[i][j], plane.x + row * row_stride + column * column_stride);
     }
 }
 
@@ -141,7 +127,6 @@ DEVICE void load_taps(Stage &stage, const Arguments &args, const Aligned<Tap> *f
     for (int n = threadIdx.x; n < rows * STAGE_COLUMNS; n += THREADS) {
         const int p = n / STAGE_COLUMNS, q = n % STAGE_COLUMNS;
         if (q < columns)
-            start_copy(stage.taps[p][q],
-                       first + p * args.rows.tap_stride + q * args.columns.tap_stride);
+            fetch(stage.taps[p][q], first + p * args.rows.tap_stride + q * args.columns.tap_stride);
     }
 }

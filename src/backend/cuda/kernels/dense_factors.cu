@@ -80,7 +80,7 @@ struct Share {
             const unsigned term = IS_TRANSPOSED ? i / TO : i % FROM;
             const unsigned output = IS_TRANSPOSED ? i % TO : i / FROM;
             const unsigned column = output / OUTPUTS * (PACKS * MOST_LANES) + output % OUTPUTS;
-            start_copy<STEP>(shared + WEIGHTS + term * PITCH + column, args.matrices + FIRST + i);
+            fetch<STEP>(shared + WEIGHTS + term * PITCH + column, args.matrices + FIRST + i);
         }
         if constexpr (S + 1 < STAGE_COUNT)
             Share<S + 1>::start_loading_weights(shared, args);

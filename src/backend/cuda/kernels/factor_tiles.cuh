@@ -3,6 +3,7 @@
 // A tile has the axes (ROWS, slab, COLUMNS). If IS_WHOLE, its columns are all of `after`, and it is
 // one run of memory. Otherwise it has one row, and its columns are any neighbours among before
 // times after; a thread then keeps to few columns, since finding one takes a division.
+#include "async_copy.cuh"
 
 // dense_factors/plan.c fills this in as 64-bit words.
 struct Arguments {
@@ -108,37 +109,16 @@ DEVICE void each_pack(T *shared, Far *array, const Arguments &args, int64_t tile
     }
 }
 
-// From sm_80 on it bypasses the registers, and is not complete before finish_copies.
 template <int LANES>
-DEVICE void start_copy(T *to, const T *from)
+DEVICE void fetch(T *to, const T *from)
 {
-#if __CUDA_ARCH__ >= 800
-    const unsigned address = (unsigned)__cvta_generic_to_shared(to);
-    if constexpr (sizeof(Pack<LANES>) == 16)
-        asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from)
-                     : "memory");
-    else
-        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address), "l"(from),
-                     "n"(sizeof(Pack<LANES>))
-                     : "memory");
-#else
-    *(Pack<LANES> *)to = *(const Pack<LANES> *)from;
-#endif
-}
-
-DEVICE void finish_copies()
-{
-#if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-    __syncthreads();
+    start_copy<true>((Pack<LANES> *)to, (const Pack<LANES> *)from);
 }
 
 DEVICE void start_loading(T *shared, const Arguments &args, int64_t tile)
 {
-    each_pack<0, FIRST_SLAB, LOAD_LANES>(shared, args.x, args, tile, [](T *near, const T *far) {
-        start_copy<LOAD_LANES>(near, far);
-    });
+    each_pack<0, FIRST_SLAB, LOAD_LANES>(
+        shared, args.x, args, tile, [](T *near, const T *far) { fetch<LOAD_LANES>(near, far); });
 }
 
 // For a block that is alone on its multiprocessor, which would leave memory idle while it computes.

@@ -1,5 +1,6 @@
 // What polyphase.cu and recurrence.cu share: see backend/filters.h. The generated source defines
 // the types of out, x and the coefficients. The last is the first, or its real part.
+#include "async_copy.cuh"
 #include "formula_filters.h"
 
 constexpr int WARP = 32;
@@ -102,27 +103,4 @@ DEVICE Number from_parts(Part part)
         return convert<Number>(fm_complex128{part(0), part(1)});
     else
         return (Number)part(0);
-}
-
-// Into shared memory. From sm_80 on it bypasses the registers, and is complete only when the same
-// thread has closed its group of fetches and awaited it.
-template <typename Item>
-DEVICE void start_fetch(Item *to, const Item *from)
-{
-#if __CUDA_ARCH__ >= 800
-    asm volatile(
-        "cp.async.ca.shared.global [%0], [%1], %2;" ::"r"((unsigned)__cvta_generic_to_shared(to)),
-        "l"(from), "n"(sizeof(Item)));
-#else
-    *to = *from;
-#endif
-}
-
-// Closes a group, and waits for all but the latest OPEN groups.
-template <int OPEN>
-DEVICE void await_fetches()
-{
-#if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.commit_group;\ncp.async.wait_group %0;" ::"n"(OPEN) : "memory");
-#endif
 }

@@ -87,7 +87,7 @@ DEVICE void each_strand(const Arguments &args, const Weave &weave, int64_t first
 DEVICE void fetch(T *to, const Source *from)
 {
     if constexpr (is_same<T, Source>)
-        start_fetch((Source *)to, from);
+        start_copy((Source *)to, from);
     else
         *to = convert<T>(*from);
 }
@@ -112,7 +112,7 @@ DEVICE void load_tile(T *tile, const Arguments &args, int64_t first_line, int64_
         for (; row < rows; row += step, near += near_step)
             *near = outside(args, line, first + row);
     });
-    await_fetches<0>();
+    await_copies<0>();
 }
 
 DEVICE void store_tile(const T *sums, const Arguments &args, int64_t first_line, int64_t first,

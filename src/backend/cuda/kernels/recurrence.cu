@@ -103,7 +103,7 @@ DEVICE void filter_bundle(Bundle &bundle, T *states, const Arguments &args, int6
         const int turn = done / STEPS & 1;
         if ((done + STEPS) * PACK < args.chunk)
             bundle.start_loading(bundle.tiles[1 - turn], args.lines.stride, done + STEPS);
-        await_fetches<1>();
+        await_copies<1>();
         if (done < 0)
             continue;
         __syncwarp();

@@ -62,7 +62,7 @@ struct Bundle {
         using Loaded = Pack<Source>;
         each_pack<const Loaded>(
             in, stride, done, [](int) { return 0; },
-            [&](int near, const Loaded *far, int) { start_fetch((Loaded *)(tile + near), far); });
+            [&](int near, const Loaded *far, int) { start_copy((Loaded *)(tile + near), far); });
     }
 
     DEVICE void store(const Pack<T> *tile, int64_t stride, int64_t done)
