@@ -6,6 +6,8 @@ import timeit
 from collections.abc import Callable
 from pathlib import Path
 
+import fusemat as fm
+
 RUNS = 5
 
 
@@ -25,3 +27,21 @@ def picture_path(text: str) -> Path:
 def wall_seconds(work: Callable[[], object]) -> float:
     """The median of a few runs, which leaves out what only the first one pays for."""
     return statistics.median(timeit.repeat(work, number=1, repeat=RUNS))
+
+
+def print_beside_scipy(
+    by_scipy: Callable[[], object],
+    with_transfers: Callable[[], object],
+    on_device: Callable[[], object],
+) -> None:
+    def without_transfers() -> None:
+        _held = on_device()  # work that nobody holds would be dropped
+        fm.synchronize()
+
+    timed = {
+        "SciPy": by_scipy,
+        "fusemat, with transfers": with_transfers,
+        "fusemat, without": without_transfers,
+    }
+    for name, work in timed.items():
+        print(f"{name:26}{wall_seconds(work) * 1e3:10.2f} ms")

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 import fusemat as fm
-from harness import picture_path, wall_seconds
+from harness import picture_path, print_beside_scipy
 
 CREDIT = "Photograph: china.jpg by danielbuechele on Flickr, CC BY 2.0, filtered"
 SPECKS = 0.1  # of the pixels
@@ -88,20 +88,11 @@ def main() -> None:
     rows, columns, _ = on_host.shape
     print(f"Device: {on_device.device}; {columns} by {rows} pixels; the results are SciPy's")
 
-    def with_transfers() -> list[NDArray[Any]]:
-        return [fm.asnumpy(x) for x in process(fm, fm.ndimage, fm.asarray(on_host))]
-
-    def without_transfers() -> None:
-        _held = process(fm, fm.ndimage, on_device)  # work that nobody holds would be dropped
-        fm.synchronize()
-
-    timed = {
-        "SciPy": lambda: process(np, scipy.ndimage, on_host),
-        "fusemat, with transfers": with_transfers,
-        "fusemat, without": without_transfers,
-    }
-    for name, work in timed.items():
-        print(f"{name:26}{wall_seconds(work) * 1e3:10.2f} ms")
+    print_beside_scipy(
+        lambda: process(np, scipy.ndimage, on_host),
+        lambda: [fm.asnumpy(x) for x in process(fm, fm.ndimage, fm.asarray(on_host))],
+        lambda: process(fm, fm.ndimage, on_device),
+    )
     save_panels(on_device, results, options.picture)
     print(f"The specked, cleaned and blurred photograph and its edges are in {options.picture}.")
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 import fusemat as fm
-from harness import picture_path, positive_count, wall_seconds
+from harness import picture_path, positive_count, print_beside_scipy
 
 PULSES, SAMPLES, TAPS = 128, 9000, 1000
 RANGE_POINTS, DOPPLER_POINTS = 16384, 256
@@ -104,17 +104,11 @@ def main() -> None:
     if targets != TARGETS:
         sys.exit(f"error: the planted targets are at {sorted(TARGETS)}")
 
-    def without_transfers() -> None:
-        _held = detect(fm.fft, *on_device)  # work that nobody holds would be dropped
-        fm.synchronize()
-
-    timed = {
-        "SciPy": lambda: detect(scipy.fft, *on_host),
-        "fusemat, with transfers": lambda: fm.asnumpy(detect(fm.fft, *map(fm.asarray, on_host))[1]),
-        "fusemat, without": without_transfers,
-    }
-    for name, work in timed.items():
-        print(f"{name:26}{wall_seconds(work) * 1e3:10.2f} ms")
+    print_beside_scipy(
+        lambda: detect(scipy.fft, *on_host),
+        lambda: fm.asnumpy(detect(fm.fft, *map(fm.asarray, on_host))[1]),
+        lambda: detect(fm.fft, *on_device),
+    )
     save_map(power, targets, options.picture)
     print(f"The range-Doppler map is in {options.picture}.")
 
