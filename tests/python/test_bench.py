@@ -187,6 +187,14 @@ def test_a_probe_gives_figures(bench, monkeypatch, device, name):
     assert all(0 <= value < math.inf for value in figures.values())
 
 
+def test_growth_is_measured_only_for_a_right_result(bench):
+    running_total = bench.scaling.Case((3000,), fm.cumsum)
+    with pytest.raises(RuntimeError, match="wrong"):
+        bench.scaling.growth(running_total)
+    figures = bench.scaling.growth(replace(bench.scaling.CASES["sosfilt"], shape=(3000,)))
+    assert all(0 < value < math.inf for value in figures.values())
+
+
 def test_the_sweep_keeps_its_size_and_reaches_odd_sides(bench):
     cases = bench.sweep.cases.all_cases(26, bench.sweep.cases.VARIANTS, ["C", "F"])
     assert len(set(map(str, cases))) == 27 * 4 * 2 * 2
