@@ -6,6 +6,7 @@ project(fusemat VERSION ${version} LANGUAGES C
         DESCRIPTION "Queued, fused array operations on NVIDIA GPUs and the CPU")
 
 option(FUSEMAT_TESTS "Build the C tests and the C example" OFF)
+option(FUSEMAT_OCTAVE "Build gpuArray for GNU Octave" OFF)
 option(FUSEMAT_WERROR "Treat warnings as errors" OFF)
 set(FUSEMAT_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
@@ -38,6 +39,9 @@ add_subdirectory(src)
 
 if(SKBUILD)
   add_subdirectory(python)
+endif()
+if(FUSEMAT_OCTAVE)
+  add_subdirectory(matlab)
 endif()
 if(builds_c_library)
   include(cmake/Install.cmake)

@@ -1,7 +1,9 @@
 # Needs a C compiler, make and Python 3.10 or later. All else is installed from PyPI into .venv.
+# gpuArray also needs Octave and its headers (octave and octave-dev on Debian).
 #
 #   make demo     train an RBM, on the GPU if there is one
-#   make test     run every test; or a part: test-c, test-sanitized, test-python
+#   make octave   build gpuArray as a package for Octave's pkg install
+#   make test     run every test; or a part: test-c, test-sanitized, test-python, test-octave
 #   make lint     check the format, the warnings and the types; or a part: lint-c, lint-python
 #   make format   format the C, CUDA and Python sources
 #   make clean    remove the builds and .venv
@@ -11,20 +13,21 @@ JOBS ?= $(shell nproc)
 # CUDA 13 needs driver 580 and a card of compute capability 7.5. Empty where there is no driver.
 CUDA_EXTRA ?= $(shell nvidia-smi --query-gpu=driver_version,compute_cap --format=csv,noheader \
     2>/dev/null | awk -F, 'NR == 1 && $$1 + 0 { print ($$1 + 0 >= 580 && $$2 + 0 >= 7.5) ? "cuda13" : "cuda12" }')
+HAS_OCTAVE := $(if $(shell command -v octave-config),ON,OFF)
 
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 
-C_FOLDERS := include src python/ext tests/c examples
+C_FOLDERS := include src python/ext tests/c examples $(if $(HAS_OCTAVE:OFF=),matlab)
 C_FILES := $(shell find $(C_FOLDERS) -name '*.c')
 HEADERS := $(shell find $(C_FOLDERS) -name '*.h')
 FORMATTED := $(C_FILES) $(HEADERS) $(shell find src bench -name '*.cu' -o -name '*.cuh')
 
-.PHONY: test demo test-c test-sanitized test-python lint lint-c lint-python tidy format clean \
-    sanitized package
+.PHONY: test demo octave test-c test-sanitized test-python test-octave lint lint-c lint-python \
+    tidy format clean sanitized package
 
-test: test-c test-sanitized test-python
+test: test-c test-sanitized test-python test-octave
 
 # ---- Tools: the dependency groups of pyproject.toml ----
 
@@ -45,9 +48,15 @@ install = $(BIN)/python -m pip install --quiet --no-build-isolation -C build-dir
     -C cmake.define.FUSEMAT_WERROR=$3 -C cmake.define.FUSEMAT_TESTS=$3 \
     '.[$1$(addprefix $(comma),$(CUDA_EXTRA))]'
 
-# The Python package, and beside it the C library and its tests.
+# The Python package, and beside it the C library, its tests and the MEX gateway.
 package: .venv/build-tools
-	$(call install,test,build/package,ON)
+	$(call install,test,build/package,ON) -C cmake.define.FUSEMAT_OCTAVE=$(HAS_OCTAVE)
+
+octave: .venv/build-tools
+	$(BIN)/cmake -S . -B build/$@ -G Ninja --log-level=WARNING -DFUSEMAT_OCTAVE=ON \
+	    -DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python
+	$(BIN)/cmake --build build/$@ --target octave_package
+	@echo In Octave: pkg install $(CURDIR)/build/$@/matlab/fusemat-*.tar.gz
 
 sanitized: .venv/build-tools
 	$(BIN)/cmake -S . -B build/$@ -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Debug \
@@ -63,7 +72,8 @@ demo: .venv/build-tools
 
 SITE_PACKAGES = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')
 LIBRARY_WHEELS := scipy_openblas32 $(addprefix nvidia/,cu13 cuda_nvrtc cublas cufft cusolver cusparse nvjitlink)
-CTEST = FUSEMAT_TEST_LIBRARIES="$$(printf '$(SITE_PACKAGES)/%s/lib:' $(LIBRARY_WHEELS))" \
+WHEEL_FOLDERS = $$(printf ':$(SITE_PACKAGES)/%s/lib' $(LIBRARY_WHEELS) | cut -c 2-)
+CTEST = FUSEMAT_TEST_LIBRARIES="$(WHEEL_FOLDERS)" \
     $(BIN)/ctest --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 600
 
 # The package's extra brings NVIDIA's libraries, which the C tests need on a GPU.
@@ -78,6 +88,16 @@ test-sanitized: sanitized
 
 test-python: package .venv/test-tools
 	$(BIN)/python -m pytest -q -n $(JOBS)
+
+ifeq ($(HAS_OCTAVE),ON)
+test-octave: package
+	$(BIN)/cmake --build build/package --target octave_package
+	LD_LIBRARY_PATH="$(WHEEL_FOLDERS)$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" \
+	    tests/octave/run build/package/matlab/fusemat-*.tar.gz $(JOBS)
+else
+test-octave:
+	@echo "gpuArray is NOT tested, because octave-config is not installed" >&2
+endif
 
 # ---- Lint ----
 

@@ -1,0 +1,21 @@
+# A script that lays out the package in PACKAGE: the written files, a method for each row of the
+# tables, the gateway and OpenBLAS.
+set(inst ${PACKAGE}/inst)
+file(REMOVE_RECURSE ${inst})
+file(COPY ${CMAKE_CURRENT_LIST_DIR}/toolbox/ ${GATEWAY} DESTINATION ${inst})
+file(COPY ${OPENBLAS_FILES} DESTINATION ${inst}/openblas)
+
+file(GLOB tables ${CMAKE_CURRENT_LIST_DIR}/gateway/tables/*.def)
+foreach(table IN LISTS tables)
+  file(STRINGS ${table} rows REGEX "^[A-Z]+\\(")
+  list(FILTER rows EXCLUDE REGEX "^PRIVATE")
+  foreach(row IN LISTS rows)
+    string(REGEX MATCH "^([A-Z]+)\\(([A-Za-z0-9_]+)" match "${row}")
+    set(name ${CMAKE_MATCH_2})
+    if(EXISTS ${inst}/@gpuArray/${name}.m)
+      message(FATAL_ERROR "gpuArray has two methods named ${name}")
+    endif()
+    configure_file(${CMAKE_CURRENT_LIST_DIR}/templates/${CMAKE_MATCH_1}.m.in
+                   ${inst}/@gpuArray/${name}.m @ONLY)
+  endforeach()
+endforeach()

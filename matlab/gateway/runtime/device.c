@@ -1,0 +1,22 @@
+#include "gateway.h"
+
+void synchronize(const call *c)
+{
+    (void)c;
+    check(fm_synchronize());
+}
+
+void read_counters(const call *c)
+{
+    (void)c;
+    const char *names[] = {[FM_COUNT_OPS] = "ops",
+                           [FM_COUNT_KERNELS] = "kernels",
+                           [FM_COUNT_COMPILES] = "compiles",
+                           [FM_COUNT_BYTES_IN_USE] = "bytes_in_use",
+                           [FM_COUNT_PEAK_BYTES] = "peak_bytes"};
+    const int count = sizeof names / sizeof *names;
+    mxArray *counters = mxCreateStructMatrix(1, 1, count, names);
+    for (int i = 0; i < count; i++)
+        mxSetFieldByNumber(counters, 0, i, mxCreateDoubleScalar((double)fm_counter_value(i)));
+    give_host(counters);
+}
