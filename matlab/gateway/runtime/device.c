@@ -20,3 +20,14 @@ void read_counters(const call *c)
         mxSetFieldByNumber(counters, 0, i, mxCreateDoubleScalar((double)fm_counter_value(i)));
     give_host(counters);
 }
+
+/* The name of the default device, which an argument changes. */
+void select_device(const call *c)
+{
+    if (c->count > 0) {
+        fm_device *device;
+        check(fm_device_open(&device, to_text(c->arguments[0], "the device")));
+        check(fm_set_default_device(device));
+    }
+    give_host(mxCreateString(fm_device_name(NULL)));
+}

@@ -1,0 +1,3 @@
+function answer = on_gpu()
+  answer = ~strcmp(fusemat_gateway('device'), 'cpu');
+end
