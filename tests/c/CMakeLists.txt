@@ -11,7 +11,7 @@ foreach(source IN LISTS tests)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 target_link_options(test_failed_allocations
-                    PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc)
+                    PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)
 
 # Built here for the warnings; test_install builds it against an installed copy, and runs it.
 add_executable(estimate_pi ${PROJECT_SOURCE_DIR}/examples/estimate_pi.c)
