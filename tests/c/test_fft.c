@@ -1,8 +1,11 @@
 /* fusemat/fft.h: with FFTW if it is installed, and in a child process without it. */
+#include "backend/cpu/fft.h"
 #include "check.h"
 
 #include <fusemat/fft.h>
 
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -124,6 +127,7 @@ static void without_fftw(void)
     REFUSED(fm_fft(&out, FM_FFT, x, NULL, NULL, FM_FFT_BACKWARD), FM_ERROR_DEVICE, "need FFTW");
     CHECK(config_has("cpu fft: none"));
     fm_set_fallback_fft(copy_instead, "a copy");
+    CHECK(fm_cpu_fallback_fft() == copy_instead); /* before any transform: convolutions ask */
     CHECK(config_has("cpu fft: a copy"));
     HOLDS(part(FM_OP_REAL, transform(FM_FFT, x, AXES(-1), NULL)), 1, 2, 3);
     REFUSED(fm_fft(&out, FM_IFFT, x, NULL, NULL, FM_FFT_BACKWARD), FM_ERROR_MEMORY, "failed");
@@ -144,12 +148,40 @@ static void run_without_fftw(void)
     CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
 
+static void *keep_asking(void *has_finished)
+{
+    while (!*(atomic_bool *)has_finished)
+        fm_cpu_has_fftw();
+    return NULL;
+}
+
+static void a_child_can_ask_which_library_there_is(void)
+{
+    enum { FORKS = 8, PATIENCE_SECONDS = 60 };
+    atomic_bool has_finished = false;
+    pthread_t asker;
+    CHECK(pthread_create(&asker, NULL, keep_asking, &has_finished) == 0);
+    for (int i = 0; i < FORKS; i++) {
+        const pid_t child = fork();
+        if (child == 0) {
+            alarm(PATIENCE_SECONDS);
+            fm_cpu_has_fftw();
+            _exit(0);
+        }
+        int status;
+        CHECK(waitpid(child, &status, 0) == child && status == 0);
+    }
+    has_finished = true;
+    CHECK(pthread_join(asker, NULL) == 0);
+}
+
 int main(void)
 {
     find_libraries();
     run_without_fftw();
     RUN(frequencies_and_shifts);
     RUN(refusals);
+    RUN(a_child_can_ask_which_library_there_is);
     if (config_has("cpu fft: none"))
         return 0;
     RUN(a_spectrum_and_its_inverse);

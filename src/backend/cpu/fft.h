@@ -9,8 +9,9 @@
 #include <math.h>
 #include <stdio.h>
 
-/* Makes the choice, which then stands. */
+/* Each of these four makes the choice, which then stands. */
 fm_status fm_cpu_require_fft(void);
+bool fm_cpu_has_fftw(void);
 void fm_cpu_describe_fft(FILE *report);
 /* The front end's function, if that was chosen. There are then no FFT steps. */
 fm_fft_function *fm_cpu_fallback_fft(void);

@@ -35,8 +35,11 @@ typedef struct {
 #undef X
 } fftw_functions;
 
+typedef enum { UNTRIED, HAS_NONE, USES_FFTW, USES_FALLBACK } library;
+
 static fftw_functions fftw32, fftw64;
-static enum { UNDECIDED, USES_FFTW, USES_FALLBACK } choice;
+static pthread_mutex_t choice_lock = PTHREAD_MUTEX_INITIALIZER;
+static library choice;
 static fm_fft_function *fallback;
 static const char *fallback_name;
 
@@ -46,11 +49,6 @@ void fm_set_fallback_fft(fm_fft_function *function, const char *name)
         return; /* a choice stands */
     fallback = function;
     fallback_name = name ? name : "the front end's";
-}
-
-fm_fft_function *fm_cpu_fallback_fft(void)
-{
-    return choice == USES_FALLBACK ? fallback : NULL;
 }
 
 static bool open_fftw(void)
@@ -75,17 +73,48 @@ static const char *why_no_fftw(void)
                  "FFTW (libfftw3-double3 and libfftw3-single3 on Debian and Ubuntu)";
 }
 
+static void lock_choice(void)
+{
+    pthread_mutex_lock(&choice_lock);
+}
+
+static void unlock_choice(void)
+{
+    pthread_mutex_unlock(&choice_lock);
+}
+
+/* A fork waits for FFTW to load. Handlers that are registered first take their locks last, and this
+ * lock is taken under a device's. */
+__attribute__((constructor(101))) static void guard_forks(void)
+{
+    pthread_atfork(lock_choice, unlock_choice, unlock_choice);
+}
+
+static library chosen_library(void)
+{
+    lock_choice();
+    if (choice == UNTRIED)
+        choice = !fm_settings.avoids_fftw && open_fftw() ? USES_FFTW : HAS_NONE;
+    if (choice == HAS_NONE && fallback)
+        choice = USES_FALLBACK;
+    const library chosen = choice;
+    unlock_choice();
+    return chosen;
+}
+
+bool fm_cpu_has_fftw(void)
+{
+    return chosen_library() == USES_FFTW;
+}
+
+fm_fft_function *fm_cpu_fallback_fft(void)
+{
+    return chosen_library() == USES_FALLBACK ? fallback : NULL;
+}
+
 fm_status fm_cpu_require_fft(void)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    if (choice == UNDECIDED && !fm_settings.avoids_fftw && open_fftw())
-        choice = USES_FFTW;
-    if (choice == UNDECIDED && fallback)
-        choice = USES_FALLBACK;
-    const bool is_decided = choice != UNDECIDED;
-    pthread_mutex_unlock(&lock);
-    return is_decided
+    return chosen_library() != HAS_NONE
                ? FM_OK
                : fm_fail(FM_ERROR_DEVICE, "FFTs on the CPU need FFTW, and %s", why_no_fftw());
 }
@@ -94,7 +123,7 @@ void fm_cpu_describe_fft(FILE *report)
 {
     if (fm_cpu_require_fft() != FM_OK)
         (void)fprintf(report, "cpu fft: none; %s\n", fm_last_error());
-    else if (choice == USES_FFTW)
+    else if (fm_cpu_has_fftw())
         (void)fprintf(report, "cpu fft: FFTW (%s)\n", fm_library_path(fftw64.library));
     else
         (void)fprintf(report, "cpu fft: %s, because %s\n", fallback_name, why_no_fftw());

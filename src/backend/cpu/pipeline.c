@@ -49,7 +49,7 @@ int fm_cpu_lines_abreast(void *context, fm_fft_kind kind, fm_dtype precision, in
 {
     (void)context;
     (void)kind;
-    if (points > MOST_POINTS || fm_cpu_require_fft() != FM_OK || fm_cpu_fallback_fft())
+    if (points > MOST_POINTS || !fm_cpu_has_fftw())
         return 0;
     const int64_t fitting = FM_CPU_BUNDLE_BYTES / (points * 2 * fm_item_size(precision));
     const int64_t wanted = fm_cpu_min(interleaved, fm_cpu_min(FM_CPU_MAX_BUNDLE, fitting));
