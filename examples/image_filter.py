@@ -7,7 +7,7 @@ danielbuechele, https://www.flickr.com/photos/danielbuechele/6061409035/, under 
 
 import argparse
 import sys
-from importlib import resources
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -34,14 +34,23 @@ def process(xp: Any, ndimage: Any, specked: Any) -> tuple[Any, Any, Any]:
 
 
 def read_photograph(path: Path) -> NDArray[np.uint8]:
-    """Rows, columns and three colours, the right way up."""
+    """Rows, columns and three colours, the right way up, and white where it is transparent."""
     try:
         with Image.open(path) as picture:
             if picture.mode.startswith(("I", "F")):  # Pillow would clip these to 255
                 sys.exit(f"error: {path} has more than 8 bits a channel; save it with 8")
-            return np.asarray(ImageOps.exif_transpose(picture).convert("RGB"))
-    except (OSError, Image.DecompressionBombError) as error:
+            upright = ImageOps.exif_transpose(picture).convert("RGBA")
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
         sys.exit(f"error: cannot read {path}: {error}")
+    paper = Image.new("RGBA", upright.size, "white")
+    return np.asarray(Image.alpha_composite(paper, upright).convert("RGB"))
+
+
+def default_photograph() -> Path:
+    package = find_spec("sklearn")  # importing it would take longer than all the rest
+    if package is None or package.origin is None:
+        sys.exit("error: name a photograph, or install scikit-learn for the default one")
+    return Path(package.origin).parent / "datasets" / "images" / "china.jpg"
 
 
 def add_specks(photograph: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -72,8 +81,8 @@ def main() -> None:
     )
     options = parser.parse_args()
     if options.photograph is None:
+        options.photograph = default_photograph()
         print(CREDIT)
-        options.photograph = resources.files("sklearn.datasets.images") / "china.jpg"
     elif options.photograph.resolve() == options.picture.resolve():
         parser.error("--picture would overwrite the photograph")
 

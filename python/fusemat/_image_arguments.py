@@ -19,7 +19,7 @@ Output: TypeAlias = Array | DTypeLike | None
 # The members of fm_filter_axis.
 FilterAxis: TypeAlias = tuple[int, int, int, int]
 
-MAX_FILTER_SIZE = 2**20  # FM_MAX_FILTER_SIZE
+_MAX_FILTER_SIZE = 2**20  # FM_MAX_FILTER_SIZE
 
 # As fm_pad_mode.
 _MODES = {
@@ -92,14 +92,17 @@ class FilterCall:
             )
         return values
 
+    def check_limit(self, size: int) -> None:
+        if size > _MAX_FILTER_SIZE:
+            raise ValueError(f"{self.name}: a window of size {size} exceeds {_MAX_FILTER_SIZE}")
+
     def along(self, axis: int, mode: Any, size: Any, origin: Any = 0) -> FilterAxis:
         size, origin = operator.index(size), operator.index(origin)
         if not isinstance(mode, str) or mode not in _MODES:
             raise RuntimeError(f"{self.name}: mode {mode!r} is not one of {', '.join(_MODES)}")
         if size < 1:
             raise RuntimeError(f"{self.name}: a window cannot have size {size}")
-        if size > MAX_FILTER_SIZE:
-            raise ValueError(f"{self.name}: a window of size {size} exceeds {MAX_FILTER_SIZE}")
+        self.check_limit(size)
         if not 0 <= size // 2 + origin < size:
             raise ValueError(f"{self.name}: origin {origin} lies outside a window of size {size}")
         return axis, _MODES[mode], size, origin

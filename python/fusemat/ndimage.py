@@ -11,6 +11,7 @@ import functools
 import math
 import numbers
 import operator
+import sys
 import warnings
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -43,10 +44,14 @@ _Modes: TypeAlias = str | Sequence[str]
 _Pass: TypeAlias = tuple[FilterAxis, NDArray[np.float64]]
 
 _LEAST_SIGMA = 1e-15  # an axis with less is not filtered
+_MOST_ORDER = 100  # as in fm_gaussian_weights
 
 
-def _on_host(values: _Operand) -> NDArray[Any]:
-    return asnumpy(values) if isinstance(values, Array) else np.asarray(values)
+def _on_host(call: FilterCall, window: _Operand) -> NDArray[Any]:
+    """Weights or a footprint, whose size is checked before anything copies them."""
+    given = window if isinstance(window, Array) else np.asarray(window)
+    call.check_limit(given.size)
+    return asnumpy(given)
 
 
 def _weighted(call: FilterCall, passes: Sequence[_Pass]) -> Array:
@@ -55,7 +60,7 @@ def _weighted(call: FilterCall, passes: Sequence[_Pass]) -> Array:
 
 
 def _read_weights(call: FilterCall, weights: _Operand) -> NDArray[np.float64]:
-    host = _on_host(weights)
+    host = _on_host(call, weights)
     if host.dtype.kind == "c":
         raise NotImplementedError(f"{call.name}: complex weights are not supported")
     if host.ndim != 1 or host.size == 0:
@@ -97,8 +102,8 @@ def convolve1d(
 @functools.lru_cache(maxsize=16)
 def _gaussian_weights(size: int, sigma: float, order: int) -> NDArray[np.float64]:
     weights = np.empty(size)
-    _c_ndimage.gaussian_weights(weights, sigma, order)
     if order > 0:
+        _c_ndimage.gaussian_weights(weights, sigma, order)
         return weights
     # In a flat region of an integer image, the weights' last bits decide whether a sum is truncated
     # to the level below. NumPy's exp and sum give SciPy's bits, and the C library's do not.
@@ -111,11 +116,13 @@ def _gaussian_pass(
     call: FilterCall, truncate: float, axis: int, sigma: Any, order: Any, mode: Any, radius: Any
 ) -> _Pass:
     sigma, order = float(sigma), operator.index(order)
-    if not 0 < sigma < math.inf:
+    if not (0 < sigma < math.inf and sigma * sigma >= sys.float_info.min):
         raise ValueError(f"{call.name}: sigma must be positive and finite, not {sigma}")
-    if order < 0:
-        raise ValueError(f"{call.name}: order cannot be {order}")
+    if not 0 <= order <= _MOST_ORDER:
+        raise ValueError(f"{call.name}: order must be from 0 to {_MOST_ORDER}, not {order}")
     if radius is None:
+        if not math.isfinite(truncate * sigma):
+            raise ValueError(f"{call.name}: truncate {truncate} times sigma {sigma} is no radius")
         radius = int(truncate * sigma + 0.5)
     if not isinstance(radius, numbers.Integral) or radius < 0:
         raise ValueError(f"{call.name}: the radius, {radius}, is not a whole number from 0 up")
@@ -251,7 +258,7 @@ def _ranked(
     if footprint is not None:
         if size is not None:
             warnings.warn(f"{call.name}: size is ignored, as there is a footprint", stacklevel=3)
-        marks = np.asarray(_on_host(footprint), bool, order="C")
+        marks = np.asarray(_on_host(call, footprint), bool, order="C")
         if marks.ndim != len(listed):
             raise RuntimeError(
                 f"{call.name}: the footprint has shape {marks.shape} for {len(listed)} axes"

@@ -38,6 +38,11 @@ def test_any_picture_becomes_three_colours(mode, example, tmp_path):
     np.testing.assert_array_equal(read, np.asarray(picture.convert("RGB")))
 
 
+def test_what_is_transparent_is_white(example, tmp_path):
+    Image.fromarray(np.uint8([[[0, 0, 0, 0], [0, 0, 0, 255]]])).save(tmp_path / "ink.png")
+    assert example.read_photograph(tmp_path / "ink.png").tolist() == [[[255] * 3, [0] * 3]]
+
+
 def test_a_photograph_taken_sideways_is_turned(example, tmp_path):
     exif = Image.Exif()
     exif[Image.ExifTags.Base.Orientation] = 6
@@ -49,7 +54,11 @@ def test_a_photograph_taken_sideways_is_turned(example, tmp_path):
 def test_a_file_that_cannot_be_used_says_why(example, tmp_path):
     (tmp_path / "notes.jpg").write_text("no picture")
     Image.fromarray(COLOURS[..., 0].astype(np.uint16) * 256).save(tmp_path / "deep.png")
+    (tmp_path / "cut.ppm").write_text("P6 9")
+    Image.fromarray(COLOURS).save(tmp_path / "tags.png", exif=b"Exif\0\0spoilt tags")
     for name, message in {
+        "cut.ppm": "cannot read",
+        "tags.png": "cannot read",
         "notes.jpg": "identify",
         "absent": "No such",
         "deep.png": "8 bits",

@@ -202,6 +202,9 @@ def regime(name, shape, dtype, *arguments, kernels=1, **options):
         regime("median_filter", (47, 53), "float32", (13, 14)),
         regime("median_filter", (2003,), "int64", 101),
         regime("median_filter", (37, 37), "uint8", 35),
+        # The extremes of a large box, a side at a time.
+        regime("rank_filter", (40, 3, 41), "float32", 0, (2, 1, 70), origin=(-1, 0, 9), kernels=2),
+        regime("rank_filter", (37, 37), "uint8", -1, (65, 66), kernels=2),
     ],
 )
 def test_each_method_in_every_mode(name, shape, dtype, arguments, options, kernels):
@@ -265,6 +268,8 @@ def test_reals_are_truncated_and_wrap():
     host = np.array([-300.5, -1.5, 2.5, 300.7, 1e3], np.float32)
     check("correlate1d", (host, fm.asarray(host)), [1, 0.5], output=np.uint8)
     check("uniform_filter", (host, fm.asarray(host)), 1, output=np.int8)
+    wide = fm.ndimage.median_filter([-1.5, 2.5, 1.5 * 2**63], 1, output=np.uint64)
+    assert wide.tolist() == [2**64 - 1, 2, 3 * 2**62]
 
 
 @pytest.mark.parametrize("shape", [(), (0,), (3, 0)])
@@ -314,6 +319,23 @@ def test_errors_have_scipys_types(name, options, message):
         getattr(fm.ndimage, name)(array, **options)
 
 
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("gaussian_filter", {"sigma": 1e12}, "exceeds"),
+        ("gaussian_filter", {"sigma": 1, "truncate": np.inf}, "truncate"),
+        ("gaussian_filter", {"sigma": 1, "order": 101}, "order"),
+        ("gaussian_filter1d", {"sigma": 1e-200}, "sigma"),
+        ("correlate1d", {"weights": np.broadcast_to(1, 2**50)}, "exceeds"),
+        ("median_filter", {"footprint": np.broadcast_to(1, (2**25, 2**25))}, "exceeds"),
+        ("median_filter", {"size": 2000}, "at most"),
+    ],
+)
+def test_limits_are_checked_first(name, options, message):
+    with pytest.raises(ValueError, match=f"^{name}: .*{message}"):
+        getattr(fm.ndimage, name)(fm.ones((4, 5)), **options)
+
+
 def test_what_is_not_offered_is_named():
     host, array = pair((4, 5))
     with pytest.raises(NotImplementedError, match="complex weights"):
@@ -324,10 +346,6 @@ def test_what_is_not_offered_is_named():
         fm.ndimage.median_filter(array * 1j, 3)
     with pytest.raises(RuntimeError, match=r"\(4, 5\).*\(5, 4\)"):
         fm.ndimage.sobel(array, output=array.T)
-    with pytest.raises(ValueError, match="exceeds"):
-        fm.ndimage.gaussian_filter(array, 1e12)
-    with pytest.raises(ValueError, match=r"^median_filter: .*at most"):
-        fm.ndimage.median_filter(array, 2000)
     with pytest.warns(UserWarning, match="complex"):
         assert fm.ndimage.sobel(array * 1j, output=np.float64).dtype == np.complex128
     with pytest.warns(UserWarning, match="size is ignored"):

@@ -203,6 +203,7 @@ def test_steady_states():
 def test_other_forms_of_the_arguments():
     assert_same(fm.signal.lfilter(2, 4, [2, 4]), np.array([1.0, 2.0]))
     assert_values(fm.signal.lfilter(fm.ones(1), fm.asarray([1, -1]), [1, 2, 3]), [1, 3, 6])
+    assert_values(fm.signal.lfilter([1], np.poly1d([1, -1]), np.poly1d([1, 2, 3])), [1, 3, 6])
     assert_values(fm.signal.sosfilt([1, 0, 0, 1, -1, 0], [1, 2, 3]), [1, 3, 6])
     y, final = fm.signal.lfilter([1], [1, -1], np.ones((2, 2)), zi=[[5]])
     assert_values(y, [[6, 7], [6, 7]])

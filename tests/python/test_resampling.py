@@ -128,6 +128,15 @@ def test_designs_too_large_to_remember(up, window):
     assert_near(fm.signal.resample_poly(x, up, 3, window=window), expected, "float64")
 
 
+def test_whatever_numpy_takes_is_a_signal():
+    assert_values(fm.signal.upfirdn(np.poly1d([1, 1]), memoryview(b"\1\2")), [1, 3, 2])
+
+
+def test_a_complex_cutoff_is_refused():
+    with pytest.raises(TypeError, match="firwin: cutoff must be real"):
+        fm.signal.firwin(5, 0.5 + 1j)
+
+
 def test_empty_and_short_signals():
     assert fm.signal.resample_poly(np.ones((0, 3)), 2, 3).shape == (0, 3)
     assert fm.signal.upfirdn([1, 2], np.ones((0, 3)), 2).shape == (0, 6)

@@ -5,13 +5,22 @@
 #include "fusemat/filters.h"
 #include "spectra/spectra.h"
 
+/* As in SciPy, whatever numpy.asarray takes will do: a pandas Series, or a poly1d. */
+static const fm_array *to_data(call_scope *call, PyObject *object, fm_device *device)
+{
+    if (is_operand(object))
+        return to_array(call, object, device);
+    fm_array **uploaded = call_temporary(call);
+    return upload(uploaded, call, object, FM_DTYPE_AUTO, FM_KEEP_ORDER, device) ? *uploaded : NULL;
+}
+
 /* Host data stays on the host, where the core reads it without waiting for a GPU. */
 static bool to_coefficients(const fm_array **array, call_scope *call, PyObject *object)
 {
     fm_device *cpu;
     if (!succeeded(call, fm_device_open(&cpu, "cpu")))
         return false;
-    *array = to_array(call, object, cpu);
+    *array = to_data(call, object, cpu);
     return *array != NULL;
 }
 
@@ -32,8 +41,8 @@ static bool to_signal(const fm_array **arrays, call_scope *call, PyObject *x, Py
 {
     fm_device *device = shared_device(call, (PyObject *[]){x, zi}, 2);
     device = device ? device : shared_device(call, coefficients, count);
-    arrays[0] = to_array(call, x, device);
-    arrays[1] = arrays[0] && zi ? to_array(call, zi, device) : NULL;
+    arrays[0] = to_data(call, x, device);
+    arrays[1] = arrays[0] && zi ? to_data(call, zi, device) : NULL;
     return arrays[0] && (arrays[1] || !zi);
 }
 
@@ -125,14 +134,14 @@ static bool to_resampling(resampling_arguments *r, call_scope *call, PyObject *c
     PyObject *constant;
     int extension = 0;
     *r = (resampling_arguments){0};
-    r->x = to_array(call, arg[0], shared_device(call, (PyObject *[]){arg[0], taps}, 2));
+    r->x = to_data(call, arg[0], shared_device(call, (PyObject *[]){arg[0], taps}, 2));
     if (!r->x || !to_axis(&r->axis, call, arg[1]) ||
         !PyArg_Parse(arg[2], "(OOiO)", &up, &down, &extension, &constant) ||
         !to_integer(&r->how.up, call, up) || !to_integer(&r->how.down, call, down) ||
         !to_scalar(&r->how.constant, call, constant, FM_COMPLEX128))
         return false;
     r->how.padtype = (fm_padtype)extension;
-    r->taps = taps ? to_array(call, taps, fm_array_device(r->x)) : NULL;
+    r->taps = taps ? to_data(call, taps, fm_array_device(r->x)) : NULL;
     return r->taps || !taps;
 }
 

@@ -144,7 +144,7 @@ def resample_poly(
 def _passes_zero(pass_zero: Any, cutoffs: int) -> bool:
     if not isinstance(pass_zero, str) and pass_zero in (True, False):
         return bool(pass_zero)
-    if pass_zero not in _BAND_TYPES:
+    if not isinstance(pass_zero, str) or pass_zero not in _BAND_TYPES:
         raise ValueError(
             f"firwin: pass_zero must be a bool or one of {list(_BAND_TYPES)}, not {pass_zero!r}"
         )
@@ -184,7 +184,10 @@ def firwin(
     if fs is not None and not (np.ndim(fs) == 0 and fs > 0):
         raise ValueError(f"firwin: fs must be a positive number, not {fs!r}")
     nyquist = 1 if fs is None else fs / 2
-    cutoffs = np.atleast_1d(asnumpy(cutoff)).astype(np.float64) / nyquist
+    cutoffs = np.atleast_1d(asnumpy(cutoff))
+    if cutoffs.dtype.kind == "c":
+        raise TypeError(f"firwin: cutoff must be real, not {cutoffs.dtype}")
+    cutoffs = cutoffs.astype(np.float64) / nyquist
     if width is not None:
         window = ("kaiser", _kaiser_beta(numtaps, width / nyquist))
     spec = window_spec("firwin", window, is_periodic=False)

@@ -28,6 +28,15 @@ fm_status fm_read_footprint(fm_footprint *footprint, const fm_image *image, cons
     return FM_OK;
 }
 
+fm_footprint fm_side_of_box(const fm_footprint *box, int axis)
+{
+    fm_footprint side = {box->ndim, .span = box->sides[axis], .count = box->sides[axis]};
+    for (int i = 0; i < FM_MAX_DIMS; i++)
+        side.sides[i] = i == axis ? side.span : 1;
+    side.before[axis] = box->before[axis];
+    return side;
+}
+
 /* Where a row-major element of a box lies in an array with these strides. */
 static int32_t offset_of(int32_t element, const int32_t *sides, const int32_t *strides)
 {
@@ -132,8 +141,8 @@ static int32_t list_runs(fm_window_run *runs, const fm_footprint *footprint,
     return count;
 }
 
-fm_status fm_as_large_window(fm_large_window *large, fm_image *image, const fm_call *call,
-                             const fm_footprint *footprint)
+fm_status fm_as_large_window(fm_large_window *large, fm_array **made, fm_image *image,
+                             const fm_call *call, const fm_footprint *footprint)
 {
     const fm_shape *shape = &image->x->view.shape;
     fm_tiling tiling = {0};
@@ -160,7 +169,7 @@ fm_status fm_as_large_window(fm_large_window *large, fm_image *image, const fm_c
     *table = tiling;
     list_runs((fm_window_run *)(table + 1), footprint, &tiling, patch_strides);
     const fm_status status =
-        fm_give_image_table(image, call, table, (int64_t)(bytes / sizeof(int32_t)), FM_INT32);
+        fm_image_table(made, image, call, table, (int64_t)(bytes / sizeof(int32_t)), FM_INT32);
     free(table);
     return status;
 }

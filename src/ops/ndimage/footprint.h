@@ -15,10 +15,12 @@ typedef struct {
 
 fm_status fm_read_footprint(fm_footprint *footprint, const fm_image *image, const bool *marks,
                             const char *name);
+/* The part of a box that lies along one axis. */
+fm_footprint fm_side_of_box(const fm_footprint *box, int axis);
 /* False if the window is not small. */
 bool fm_as_small_window(fm_small_window *small, const fm_footprint *footprint);
-/* Divides the image into tiles, and uploads its table. */
-fm_status fm_as_large_window(fm_large_window *large, fm_image *image, const fm_call *call,
-                             const fm_footprint *footprint);
+/* Divides the image into tiles. `made` is their table, which the image keeps. */
+fm_status fm_as_large_window(fm_large_window *large, fm_array **made, fm_image *image,
+                             const fm_call *call, const fm_footprint *footprint);
 
 #endif

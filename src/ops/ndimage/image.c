@@ -1,6 +1,7 @@
 #include "ops/ndimage/image.h"
 
 #include "ops/create.h"
+#include "ops/map.h"
 #include "ops/views.h"
 
 #include <inttypes.h>
@@ -96,15 +97,17 @@ fm_status fm_open_image(fm_image *image, fm_call *call, const fm_array *x,
 fm_status fm_finish_image(fm_image *image, fm_call *call, fm_status status)
 {
     status = fm_call_finish(call, status);
-    fm_release(image->table);
+    for (int i = 0; i < image->table_count; i++)
+        fm_release(image->tables[i]);
     return status;
 }
 
-fm_status fm_give_image_table(fm_image *image, const fm_call *call, const void *data, int64_t count,
-                              fm_dtype dtype)
+fm_status fm_image_table(fm_array **made, fm_image *image, const fm_call *call, const void *data,
+                         int64_t count, fm_dtype dtype)
 {
-    return fm_from_host(&image->table, data, &(fm_shape){1, {count}}, dtype, FM_ROW_MAJOR,
-                        call->device);
+    FM_TRY(fm_from_host(made, data, &(fm_shape){1, {count}}, dtype, FM_ROW_MAJOR, call->device));
+    image->tables[image->table_count++] = *made;
+    return FM_OK;
 }
 
 fm_status fm_step_output(fm_array **made, fm_call *call, const fm_image *image, fm_dtype dtype,
@@ -131,13 +134,31 @@ fm_status fm_emit_filter(fm_call *call, fm_image_filter_variant variant, fm_arra
     return fm_call_emit(call, &instruction);
 }
 
-/* A copy would saturate where it should wrap. SciPy holds a bool as a byte. */
+/* Replaces reals with 64-bit integers, which a copy then wraps: it would saturate the reals. */
+static fm_status truncate_reals(fm_call *call, fm_array **x, fm_dtype result)
+{
+    fm_array *reals = *x;
+    FM_TRY(fm_call_as_dtype(call, x, reals, FM_INT64));
+    if (result != FM_UINT64)
+        return FM_OK;
+    fm_array *is_negative = NULL;
+    fm_array *wrapped;
+    fm_array *natural;
+    FM_TRY(fm_call_with_scalar(call, &is_negative, FM_OP_LESS, reals, fm_int(0), FM_DTYPE_AUTO));
+    FM_TRY(fm_call_as_dtype(call, &wrapped, *x, FM_UINT64));
+    FM_TRY(fm_call_as_dtype(call, &natural, reals, FM_UINT64));
+    const fm_operand operands[] = {fm_array_operand(is_negative), fm_array_operand(wrapped),
+                                   fm_array_operand(natural)};
+    *x = NULL;
+    return fm_call_map(call, x, FM_OP_WHERE, operands, FM_DTYPE_AUTO);
+}
+
+/* SciPy holds a bool as a byte. */
 fm_status fm_store_image(fm_call *call, const fm_image *image, fm_array *filtered)
 {
     const fm_dtype dtype = image->result->view.dtype;
-    if (fm_kind_of(filtered->view.dtype) == FM_KIND_REAL && fm_kind_of(dtype) < FM_KIND_REAL &&
-        dtype != FM_UINT64)
-        FM_TRY(fm_call_as_dtype(call, &filtered, filtered, FM_INT64));
+    if (fm_kind_of(filtered->view.dtype) == FM_KIND_REAL && fm_kind_of(dtype) < FM_KIND_REAL)
+        FM_TRY(truncate_reals(call, &filtered, dtype));
     if (dtype == FM_BOOL && filtered->view.dtype != FM_BOOL)
         FM_TRY(fm_call_as_dtype(call, &filtered, filtered, FM_UINT8));
     return fm_call_copy(call, image->result, filtered);

@@ -12,7 +12,8 @@ typedef struct {
     fm_array *x, *result;
     fm_neighbourhood window; /* with the axes as these views number them */
     double constant[2];      /* real, imaginary */
-    fm_array *table;         /* a handle, or NULL, for fm_finish_image to release */
+    int table_count;
+    fm_array *tables[FM_MAX_DIMS]; /* handles, for fm_finish_image to release */
 } fm_image;
 
 /* How many elements of a window come before the one that it belongs to. */
@@ -28,8 +29,9 @@ fm_status fm_open_image(fm_image *image, fm_call *call, const fm_array *x,
 /* In place of fm_call_finish. */
 fm_status fm_finish_image(fm_image *image, fm_call *call, fm_status status);
 
-fm_status fm_give_image_table(fm_image *image, const fm_call *call, const void *data, int64_t count,
-                              fm_dtype dtype);
+/* Uploads a step's table, which the image keeps. It has room for one for each axis. */
+fm_status fm_image_table(fm_array **made, fm_image *image, const fm_call *call, const void *data,
+                         int64_t count, fm_dtype dtype);
 /* A dense row-major array for a step to write: the result itself, if that `is_last` and suits. */
 fm_status fm_step_output(fm_array **made, fm_call *call, const fm_image *image, fm_dtype dtype,
                          bool is_last);

@@ -73,7 +73,7 @@ static fm_status as_stack(fm_call *call, fm_array **made, const fm_array *x, int
     return fm_call_alias(call, made, x, &stack);
 }
 
-static fm_status upload_weights(fm_image *image, const fm_call *call,
+static fm_status upload_weights(fm_array **made, fm_image *image, const fm_call *call,
                                 const fm_filter_passes *passes)
 {
     int64_t count = 0;
@@ -93,7 +93,7 @@ static fm_status upload_weights(fm_image *image, const fm_call *call,
                 ((double *)table)[place] = pass->weights[j];
         }
     }
-    const fm_status status = fm_give_image_table(image, call, table, count, passes->sums);
+    const fm_status status = fm_image_table(made, image, call, table, count, passes->sums);
     free(table);
     return status;
 }
@@ -104,7 +104,8 @@ static fm_status filter_image(fm_image *image, fm_call *call, const double *weig
         return FM_OK;
     fm_filter_passes passes;
     fm_choose_passes(&passes, image, weights);
-    FM_TRY(upload_weights(image, call, &passes));
+    fm_array *table = NULL;
+    FM_TRY(upload_weights(&table, image, call, &passes));
 
     fm_filter_settings settings = {0};
     fm_separable *step = &settings.separable;
@@ -127,7 +128,7 @@ static fm_status filter_image(fm_image *image, fm_call *call, const double *weig
         FM_TRY(as_stack(call, &x, current, rows, is_across));
         FM_TRY(fm_step_output(&current, call, image, passes.stored, done == passes.count));
         FM_TRY(as_stack(call, &out, current, rows, is_across));
-        FM_TRY(fm_emit_filter(call, FM_FILTER_SEPARABLE, out, x, image->table, &settings));
+        FM_TRY(fm_emit_filter(call, FM_FILTER_SEPARABLE, out, x, table, &settings));
         step->first_weight += fm_weight_count(&step->down) + fm_weight_count(&step->across);
     }
     return fm_store_image(call, image, current);
