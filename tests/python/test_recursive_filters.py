@@ -155,6 +155,13 @@ def test_a_strong_signal_that_is_stopped_costs_no_accuracy(dtype):
     assert_as_accurate_as_scipy("sosfilt", dtype, sos, 100 + sample(300_000))
 
 
+def test_zeros_that_cancel_the_poles_cost_no_accuracy():
+    b, a = scipy.signal.butter(6, 0.003, "highpass")
+    x = sample(9000, "float64")
+    assert_as_accurate_as_scipy("lfilter", "float64", np.convolve(b, np.ones(20)), a, x)
+    assert_as_accurate_as_scipy("lfilter", "float64", [1], a, np.convolve(a, x))
+
+
 def test_an_unstable_filter_rests_until_its_input_starts():
     x = np.r_[np.zeros(20_000), 1, np.zeros(9)]
     assert_values(fm.signal.lfilter([1], [1, -2], x), np.r_[np.zeros(20_000), 2.0 ** np.arange(10)])

@@ -16,7 +16,7 @@ static size_t bytes_of(const fm_cascade *c)
 
 fm_status fm_cascade_new(fm_cascade **made, int64_t stages, int64_t order, int64_t planes)
 {
-    const fm_cascade sizes = {stages, order, planes, 0};
+    const fm_cascade sizes = {stages, order, planes, .most_gain = 0x1p53};
     *made = calloc(1, bytes_of(&sizes));
     if (!*made)
         return fm_fail_host_memory();

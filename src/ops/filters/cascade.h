@@ -8,7 +8,8 @@
 /* Stages in series, with coefficients as backend/filters.h has them. It describes its own table. */
 typedef struct {
     int64_t stages, order, planes;
-    int64_t levels; /* the powers that are wanted */
+    int64_t levels;   /* the powers that are wanted */
+    double most_gain; /* with a larger power, carried states would be less accurate than a loop's */
     double coefficients[];
 } fm_cascade;
 
@@ -21,12 +22,12 @@ static inline int64_t fm_cascade_place(const fm_cascade *c, int64_t stage, fm_si
     return ((stage * 2 + side) * (c->order + 1) + k) * c->planes;
 }
 
-/* Its coefficients are zeros. The caller frees it with free(). */
+/* Its coefficients are zeros, and its most gain is that which transitions.c explains. The caller
+ * frees it with free(). */
 fm_status fm_cascade_new(fm_cascade **made, int64_t stages, int64_t order, int64_t planes);
 
-/* transitions.c: the coefficients of a cascade and its powers; no powers if any is so large that
- * carrying states with it would be less accurate than a sequential loop. Its finding is the number
- * of lasting levels. */
+/* transitions.c: the coefficients of a cascade and its powers; no powers if any exceeds its most
+ * gain. Its finding is the number of lasting levels. */
 fm_table_maker fm_make_cascade_table;
 
 /* Filters lines that are not empty, in `dtype`. The states are (outer, states, inner), and either

@@ -35,11 +35,21 @@ static bool runs_whole(const polynomials *p)
     return p->order <= FM_MAX_STATES && p->b->view.size <= p->a->view.size && p->spacing == 1;
 }
 
+/* The input of a filter with poles alone often cancels them: it is the convolution with b, or a
+ * residual. A chunk that starts from rest then rings up to G times higher than y, where G is the
+ * gain of the powers. Two sweeps leave G^3 squared roundings, and a loop has G roundings. */
+static double most_all_pole_gain(fm_dtype dtype)
+{
+    return fm_part_dtype(dtype) == FM_FLOAT32 ? 0x1p11 : 0x1p25;
+}
+
 static fm_status run_whole(fm_recursive_call *call, const polynomials *p)
 {
     FM_TRY(fm_read_coefficients(&call->forward, call->scope.name, p->b));
     FM_TRY(fm_recursive_cascade(call, 1, p->order,
                                 fm_is_complex_array(p->b) || fm_is_complex_array(p->a)));
+    if (p->b->view.size == 1)
+        call->cascade->most_gain = most_all_pole_gain(call->dtype);
     const double complex first = call->feedback[0];
     for (int64_t k = 0; k < p->b->view.size; k++)
         fm_cascade_set(call->cascade, 0, FM_FORWARD, k,
@@ -97,6 +107,7 @@ static fm_status add_initial(fm_recursive_call *call, fm_array *target, int64_t 
 static fm_status feed_back(fm_recursive_call *call, const polynomials *p, const fm_array *forward)
 {
     FM_TRY(fm_recursive_cascade(call, 1, p->degree, fm_is_complex_array(p->a)));
+    call->cascade->most_gain = most_all_pole_gain(call->dtype);
     fm_cascade_set(call->cascade, 0, FM_FORWARD, 0, 1);
     for (int64_t k = 0; k <= p->degree; k++)
         fm_cascade_set(call->cascade, 0, FM_FEEDBACK, k,

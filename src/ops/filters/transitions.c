@@ -9,7 +9,6 @@
 
 #include <stdlib.h>
 
-static const double MOST_GAIN = 0x1p53;
 /* Rounding errors that have decayed by so much no longer matter. */
 static const double LEAST_LASTING_GAIN = 0x1p-16;
 
@@ -116,7 +115,7 @@ static power_size size_of(const number *power, const fm_cascade *c)
     for (int64_t i = 0; i < size * size; i++) {
         const double magnitude = fabs(power[i].part[0].high) + fabs(power[i].part[1].high);
         const bool is_within_stage = i / size / c->order == i % size / c->order;
-        if (!isfinite(magnitude) || (is_within_stage && magnitude > MOST_GAIN))
+        if (!isfinite(magnitude) || (is_within_stage && magnitude > c->most_gain))
             return TOO_LARGE;
         if (is_within_stage && magnitude >= LEAST_LASTING_GAIN)
             found = LASTING;
