@@ -1,0 +1,54 @@
+/* find waits, since the data decides the size of its results. */
+#include "fusemat/indexing.h"
+#include "shapes/shapes.h"
+
+static const fm_array *asked_places(const call *c, const fm_array *line)
+{
+    const int64_t most = c->count > 1 ? to_integer(c->arguments[1], "the count", 1) : INT64_MAX;
+    const bool is_from_end = c->count > 2 && is_word(c->arguments[2], "last");
+    if (c->count > 2 && !is_from_end && !is_word(c->arguments[2], "first"))
+        refuse("argument", "the direction must be 'first' or 'last'");
+    const fm_array *places = MAKE(fm_flatnonzero, line);
+    const int64_t count = fm_array_size(places);
+    return count <= most ? places : part_along(places, 0, is_from_end ? count - most : 0, 1, most);
+}
+
+static fm_shape found_shape(const fm_shape *whole, int64_t count)
+{
+    const int64_t columns = folded_extent(whole, 1, 2);
+    if (count == 0 && whole->dims[0] == columns && columns <= 1)
+        return (fm_shape){2, {0, 0}};
+    const bool is_row = whole->ndim == 2 && whole->dims[0] == 1;
+    return is_row ? (fm_shape){2, {1, count}} : (fm_shape){2, {count, 1}};
+}
+
+static const fm_array *with_integer(fm_op op, const fm_array *x, int64_t number, fm_dtype compute)
+{
+    const fm_operand operands[] = {fm_array_operand(x), fm_scalar_operand(fm_int(number))};
+    return MAKE(fm_map, op, operands, compute);
+}
+
+static void give_indices(const fm_array *places)
+{
+    give(with_integer(FM_OP_ADD, places, 1, FM_FLOAT64));
+}
+
+void find_nonzeros(const call *c)
+{
+    const fm_array *x = to_array(c->arguments[0]);
+    const fm_array *line = as_line(x);
+    const fm_array *found = asked_places(c, line);
+    const fm_shape shape = found_shape(fm_array_shape(x), fm_array_size(found));
+    const fm_array *places = with_shape(found, &shape);
+    if (c->wanted == 1) {
+        give_indices(places);
+        return;
+    }
+    const int64_t rows = fm_array_shape(x)->dims[0];
+    const fm_array *values =
+        c->wanted > 2 ? with_shape(MAKE(fm_take, line, found, 0, FM_BOUNDS_SKIP), &shape) : NULL;
+    give_indices(with_integer(FM_OP_REMAINDER, places, rows, FM_INT64));
+    give_indices(with_integer(FM_OP_FLOOR_DIVIDE, places, rows, FM_INT64));
+    if (values)
+        give(values);
+}

@@ -1,0 +1,108 @@
+/* x(i, j, ...), and its `end`. */
+#include "fusemat/indexing.h"
+#include "indexing/indexing.h"
+
+/* A view would keep all of x alive, and the next x(i) = v would have to copy it. So a part that is
+ * smaller by this factor is a copy, which fuses with what reads it. */
+enum { SMALL_PART_RATIO = 4, LEAST_ELEMENTS_WORTH_FREEING = 1 << 14 };
+
+/* The one axis whose extent is not 1, or else -1. */
+static int only_long_axis(const fm_shape *shape)
+{
+    const int axis = first_long_axis(shape);
+    for (int i = axis + 1; i < shape->ndim; i++) {
+        if (shape->dims[i] != 1)
+            return -1;
+    }
+    return shape->dims[axis] != 1 ? axis : -1;
+}
+
+static fm_shape line_along(int axis, int64_t count)
+{
+    fm_shape shape = {0};
+    set_extent(&shape, axis, count);
+    return shape;
+}
+
+/* The result has the shape of a lone subscript, but a vector of a vector lies as that does. */
+static fm_shape linear_shape(const subscripts *s, int64_t count)
+{
+    const subscript *item = s->items;
+    if (item->is_colon)
+        return line_along(0, count);
+    fm_shape shape = item->shape;
+    if (item->is_logical) {
+        const int axis = only_long_axis(&shape);
+        shape = element_count(&shape) == 1 ? (fm_shape){2, {count, count}}
+                                           : line_along(axis < 0 ? 0 : axis, count);
+    }
+    const int axis = only_long_axis(&s->whole);
+    return axis >= 0 && only_long_axis(&shape) >= 0 ? line_along(axis, count) : shape;
+}
+
+static const fm_array *marked_elements(const fm_array *x, const subscripts *s)
+{
+    const fm_subscript mask = {FM_SUBSCRIPT_ARRAY, .as.array = s->items->mask};
+    return MAKE(fm_gather, selected_window(x, s), &mask, 1, FM_BOUNDS_SKIP);
+}
+
+static bool has_list(const subscripts *s)
+{
+    for (int i = 0; i < s->count; i++) {
+        if (s->items[i].places)
+            return true;
+    }
+    return false;
+}
+
+static const fm_array *selected_elements(const fm_array *x, subscripts *s)
+{
+    if (s->count == 1 && s->items->mask && is_in_bounds(s))
+        return marked_elements(x, s);
+    count_marks(s);
+    check_bounds(s);
+    const fm_array *part = read_selection(x, s);
+    const int64_t size = fm_array_size(x);
+    if (has_list(s) || size < LEAST_ELEMENTS_WORTH_FREEING ||
+        fm_array_size(part) > size / SMALL_PART_RATIO)
+        return part;
+    return MAKE(fm_copy, part, FM_DTYPE_AUTO, FM_COLUMN_MAJOR);
+}
+
+const fm_array *to_indexed_array(const value *v)
+{
+    if (v->sparse)
+        refuse("sparse", "a sparse gpuArray cannot be indexed; use full or gather first");
+    return value_array(v);
+}
+
+void read_subscripted(const call *c)
+{
+    const value v = to_value(c->arguments[0]);
+    const fm_array *x = to_indexed_array(&v);
+    const size_t levels = count_levels(c->arguments[1]);
+    for (size_t level = 0; level < levels; level++) {
+        subscripts s;
+        fm_shape whole = *fm_array_shape(x);
+        set_extent(&whole, 1, extent(&whole, 1));
+        while (whole.ndim > 2 && whole.dims[whole.ndim - 1] == 1)
+            whole.ndim--;
+        read_subscripts(&s, c->arguments[1], level, &whole);
+        if (s.count == 0)
+            continue;
+        x = selected_elements(x, &s);
+        if (s.count == 1) {
+            const fm_shape shape = linear_shape(&s, fm_array_size(x));
+            x = with_shape(x, &shape);
+        }
+    }
+    give(x);
+}
+
+void last_subscript(const call *c)
+{
+    const fm_shape shape = to_value(c->arguments[0]).shape;
+    const int64_t length = folded_extent(&shape, to_axis(c->arguments[1]),
+                                         to_integer(c->arguments[2], "the subscripts' count", 1));
+    give_host(mxCreateDoubleScalar((double)length));
+}

@@ -1,0 +1,86 @@
+#include "shapes/shapes.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+bool same_size(const fm_shape *a, const fm_shape *b)
+{
+    for (int i = 0; i < a->ndim || i < b->ndim; i++) {
+        if (extent(a, i) != extent(b, i))
+            return false;
+    }
+    return true;
+}
+
+int64_t folded_extent(const fm_shape *shape, int64_t axis, int64_t rank)
+{
+    int64_t length = extent(shape, axis);
+    for (int64_t i = rank; axis == rank - 1 && i < shape->ndim; i++) {
+        if (__builtin_mul_overflow(length, shape->dims[i], &length))
+            refuse("size", "an array of size %s is too large to fold", shape_text(shape));
+    }
+    return length;
+}
+
+fm_shape folded(const fm_shape *shape, int rank)
+{
+    fm_shape seen = {.ndim = rank};
+    for (int i = 0; i < rank; i++)
+        seen.dims[i] = folded_extent(shape, i, rank);
+    return seen;
+}
+
+void set_extent(fm_shape *shape, int64_t axis, int64_t length)
+{
+    if (axis >= FM_MAX_DIMS && length != 1)
+        refuse("size", "a gpuArray has at most %d dimensions, not %" PRId64, FM_MAX_DIMS, axis + 1);
+    if (axis >= FM_MAX_DIMS)
+        return;
+    while (shape->ndim <= axis)
+        shape->dims[shape->ndim++] = 1;
+    shape->dims[axis] = length;
+}
+
+int64_t *to_integers(const mxArray *const *arguments, int count, const char *what, int64_t *found)
+{
+    const double **reals = (const double **)scratch((size_t)count, sizeof *reals);
+    int64_t *lengths = scratch((size_t)count, sizeof *lengths);
+    *found = 0;
+    for (int i = 0; i < count; i++) {
+        reals[i] = to_reals(arguments[i], what, &lengths[i]);
+        *found += lengths[i];
+    }
+    int64_t *integers = scratch((size_t)*found, sizeof *integers);
+    int64_t *next = integers;
+    for (int i = 0; i < count; i++) {
+        for (const double *real = reals[i]; real < reals[i] + lengths[i]; real++) {
+            if (*real != floor(*real) || fabs(*real) > 0x1p62)
+                refuse("argument", "%s must be integers, not %g", what, *real);
+            *next++ = (int64_t)*real;
+        }
+    }
+    return integers;
+}
+
+const fm_array *reversed_axes(const fm_array *x)
+{
+    return fm_array_shape(x)->ndim < 2 ? x : MAKE(fm_transpose, x, NULL);
+}
+
+const fm_array *part_along(const fm_array *x, int axis, int64_t first, int64_t step, int64_t count)
+{
+    if (first == 0 && step == 1 && count == fm_array_shape(x)->dims[axis])
+        return x;
+    fm_index items[FM_MAX_DIMS];
+    for (int i = 0; i < axis; i++)
+        items[i] = (fm_index){FM_INDEX_RANGE, INT64_MIN, INT64_MAX, 1};
+    const int64_t stop = first + step * count;
+    items[axis] = count == 0 ? (fm_index){FM_INDEX_RANGE, 0, 0, 1}
+                             : (fm_index){FM_INDEX_RANGE, first, stop < 0 ? INT64_MIN : stop, step};
+    return MAKE(fm_slice, x, items, axis + 1);
+}
+
+fm_array *new_zeros(const fm_shape *shape, fm_dtype dtype)
+{
+    return MAKE(fm_full, shape, (fm_scalar){FM_SCALAR_BOOL, {0}}, dtype, FM_COLUMN_MAJOR, NULL);
+}
