@@ -113,6 +113,20 @@ FM_API fm_status fm_device_open(fm_device **device, const char *name);
 /* "cpu" or "cuda:N"; NULL if the default device is asked for and cannot be had. */
 FM_API const char *fm_device_name(const fm_device *device);
 
+/* The GPUs that the driver reports, or 0 if there is no usable driver. It opens none. */
+FM_API int fm_gpu_count(void);
+
+typedef enum fm_device_property {
+    FM_DEVICE_ARCHITECTURE,    /* 90 for compute capability 9.0; 0 for the CPU */
+    FM_DEVICE_MULTIPROCESSORS, /* for the CPU, the threads in use */
+    FM_DEVICE_TOTAL_BYTES,
+    FM_DEVICE_FREE_BYTES, /* not counting what fm_free_cached_memory would return */
+} fm_device_property;
+
+FM_API fm_status fm_device_inspect(int64_t *value, fm_device *device, fm_device_property property);
+/* The product's name, or "CPU"; NULL as for fm_device_name. */
+FM_API const char *fm_device_model(const fm_device *device);
+
 /* FUSEMAT_DEVICE if it is set, else the first GPU, else the CPU. */
 FM_API fm_status fm_default_device(fm_device **device);
 FM_API fm_status fm_set_default_device(fm_device *device);

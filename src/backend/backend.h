@@ -22,6 +22,9 @@ typedef struct {
     fm_status (*open)(void **context, int index);
     /* Writes "name: value" lines on what was found, and why not. It needs no open device. */
     void (*describe)(FILE *report);
+    int (*count)(void); /* of its devices; NULL if there is always one */
+    const char *(*model)(const void *context);
+    fm_status (*inspect)(int64_t *value, void *context, fm_device_property property);
 
     /* Uncached memory, aligned to 16 bytes at least; NULL if there is none. The core pools it. */
     void *(*allocate)(void *context, size_t bytes);

@@ -101,6 +101,11 @@ void fm_library_open_beside(void *library, const char *file_name)
         open_in(origin, "", file_name);
 }
 
+int64_t fm_host_bytes(void)
+{
+    return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+}
+
 int fm_processor_count(void)
 {
     cpu_set_t allowed;

@@ -48,6 +48,7 @@ double fm_seconds(void);
  */
 void *fm_pages_allocate(size_t bytes);
 void fm_pages_free(void *pages, size_t bytes);
+int64_t fm_host_bytes(void);
 /* What is free or can be freed, with swap, within a container's limit; INT64_MAX if unknown. Linux
  * grants each allocation that would fit alone, and kills the process if it then uses too many of
  * them. So work that can tell what it needs asks here first. */

@@ -180,6 +180,36 @@ const char *fm_device_name(const fm_device *device)
     return device ? device->name : chosen->name;
 }
 
+const char *fm_device_model(const fm_device *device)
+{
+    fm_device *chosen = NULL;
+    if (!device && fm_default_device(&chosen) != FM_OK)
+        return NULL;
+    device = device ? device : chosen;
+    return device->backend->model(device->context);
+}
+
+fm_status fm_device_inspect(int64_t *value, fm_device *device, fm_device_property property)
+{
+    if (!value)
+        return fm_fail(FM_ERROR_ARGUMENT, "device_inspect: the place for the result is NULL");
+    if ((unsigned)property > FM_DEVICE_FREE_BYTES)
+        return fm_fail(FM_ERROR_ARGUMENT, "device_inspect: %d is not a property", property);
+    if (!device)
+        FM_TRY(fm_default_device(&device));
+    return device->backend->inspect(value, device->context, property);
+}
+
+int fm_gpu_count(void)
+{
+    fm_wait_begin();
+    pthread_mutex_lock(&opening_lock);
+    const int count = fm_cuda_backend.count();
+    pthread_mutex_unlock(&opening_lock);
+    fm_wait_end();
+    return count;
+}
+
 fm_status fm_set_default_device(fm_device *device)
 {
     if (!device)

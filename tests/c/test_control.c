@@ -21,6 +21,13 @@ static void devices(void)
     REFUSED(fm_device_open(&cpu, "cuda:9999"), FM_ERROR_DEVICE, "no device cuda:9999");
     OK(fm_device_open(&cpu, "cpu"));
     OK(fm_device_open(&again, "cpu"));
+    int64_t total;
+    int64_t unused;
+    OK(fm_device_inspect(&total, NULL, FM_DEVICE_TOTAL_BYTES));
+    OK(fm_device_inspect(&unused, NULL, FM_DEVICE_FREE_BYTES));
+    CHECK(unused > 0 && total > 0 && strcmp(fm_device_model(cpu), "CPU") == 0);
+    CHECK(fm_gpu_count() > 0 || fm_device_open(&(fm_device *){NULL}, "cuda") == FM_ERROR_DEVICE);
+    REFUSED(fm_device_inspect(&total, cpu, (fm_device_property)9), FM_ERROR_ARGUMENT, "property");
     CHECK(cpu == again);
 
     char *config;

@@ -31,3 +31,35 @@ void select_device(const call *c)
     }
     give_host(mxCreateString(fm_device_name(NULL)));
 }
+
+void count_gpus(const call *c)
+{
+    (void)c;
+    give_host(mxCreateDoubleScalar(fm_gpu_count()));
+}
+
+void inspect_device(const call *c)
+{
+    const char *names[] = {[FM_DEVICE_ARCHITECTURE] = "architecture",
+                           [FM_DEVICE_MULTIPROCESSORS] = "multiprocessors",
+                           [FM_DEVICE_TOTAL_BYTES] = "total_bytes",
+                           [FM_DEVICE_FREE_BYTES] = "free_bytes",
+                           "model"};
+    const int numbers = sizeof names / sizeof *names - 1;
+    fm_device *device;
+    check(fm_device_open(&device, to_text(c->arguments[0], "the device")));
+    mxArray *facts = mxCreateStructMatrix(1, 1, numbers + 1, names);
+    for (int i = 0; i < numbers; i++) {
+        int64_t number;
+        check(fm_device_inspect(&number, device, i));
+        mxSetFieldByNumber(facts, 0, i, mxCreateDoubleScalar((double)number));
+    }
+    mxSetFieldByNumber(facts, 0, numbers, mxCreateString(fm_device_model(device)));
+    give_host(facts);
+}
+
+void flush_queue(const call *c)
+{
+    (void)c;
+    check(fm_flush());
+}

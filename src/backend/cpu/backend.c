@@ -35,6 +35,22 @@ static void describe(FILE *report)
     fm_cpu_describe_fft(report);
 }
 
+static const char *model(const void *context)
+{
+    (void)context;
+    return "CPU";
+}
+
+static fm_status inspect(int64_t *value, void *context, fm_device_property property)
+{
+    (void)context;
+    *value = (const int64_t[]){[FM_DEVICE_ARCHITECTURE] = 0,
+                               [FM_DEVICE_MULTIPROCESSORS] = fm_settings.threads,
+                               [FM_DEVICE_TOTAL_BYTES] = fm_host_bytes(),
+                               [FM_DEVICE_FREE_BYTES] = fm_available_host_bytes()}[property];
+    return FM_OK;
+}
+
 /* Large arrays would all start on the same cache sets, which slows an update of five by a fifth
  * (Zen 5). So each starts some steps into its pages, and notes how far in the bytes before it. A
  * step is neither whole pages nor a power of two. */
@@ -168,6 +184,8 @@ static fm_status stop_timer(void *context, void *timer, double *seconds)
 const fm_backend fm_cpu_backend = {
     .open = open_device,
     .describe = describe,
+    .model = model,
+    .inspect = inspect,
     .allocate = allocate,
     .release = release,
     .upload = copy,

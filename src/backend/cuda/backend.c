@@ -61,7 +61,8 @@ static fm_status identify(fm_gpu *gpu, int *device, int index)
         fm_driver.device_attribute(&gpu->multiprocessor_shared_bytes, MULTIPROCESSOR_SHARED_BYTES,
                                    *device) ||
         fm_driver.device_attribute(&gpu->can_cooperate, CAN_COOPERATE, *device) ||
-        fm_driver.device_attribute(&gpu->multiprocessors, MULTIPROCESSOR_COUNT, *device))
+        fm_driver.device_attribute(&gpu->multiprocessors, MULTIPROCESSOR_COUNT, *device) ||
+        fm_driver.device_name(gpu->model, sizeof gpu->model, *device))
         return fm_fail(FM_ERROR_DEVICE, "CUDA could not describe cuda:%d", index);
     gpu->architecture = 10 * major + minor;
     return fm_cuda_load_nvrtc(cuda_major, gpu->architecture);
@@ -106,23 +107,46 @@ static fm_status open_gpu(void **context, int index)
     return status;
 }
 
+static int count_gpus(void)
+{
+    int cuda_major;
+    int count;
+    return fm_cuda_load_driver(&cuda_major) != FM_OK || fm_driver.device_count(&count) ? 0 : count;
+}
+
+static const char *model(const void *context)
+{
+    return ((const fm_gpu *)context)->model;
+}
+
+static fm_status inspect(int64_t *value, void *context, fm_device_property property)
+{
+    const fm_gpu *gpu = context;
+    size_t free_bytes = 0;
+    size_t total_bytes = 0;
+    FM_TRY(fm_cuda_enter(gpu));
+    FM_TRY(fm_cuda_leave(
+        fm_cuda_check(fm_driver.free_bytes(&free_bytes, &total_bytes), "measure free memory")));
+    *value = (const int64_t[]){[FM_DEVICE_ARCHITECTURE] = gpu->architecture,
+                               [FM_DEVICE_MULTIPROCESSORS] = gpu->multiprocessors,
+                               [FM_DEVICE_TOTAL_BYTES] = (int64_t)total_bytes,
+                               [FM_DEVICE_FREE_BYTES] = (int64_t)free_bytes}[property];
+    return FM_OK;
+}
+
 static void describe(FILE *report)
 {
     int cuda_major;
-    int count = 0;
     if (fm_cuda_load_driver(&cuda_major) != FM_OK) {
         fprintf(report, "cuda: %s\n", fm_last_error());
         return;
     }
     fprintf(report, "cuda: a driver for CUDA %d\n", cuda_major);
-    fm_driver.device_count(&count);
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count_gpus(); i++) {
         fm_gpu gpu;
         int device;
-        char name[256] = "";
-        if (identify(&gpu, &device, i) == FM_OK &&
-            !fm_driver.device_name(name, sizeof name, device))
-            fprintf(report, "cuda:%d: %s, sm_%d\n", i, name, gpu.architecture);
+        if (identify(&gpu, &device, i) == FM_OK)
+            fprintf(report, "cuda:%d: %s, sm_%d\n", i, gpu.model, gpu.architecture);
         else
             fprintf(report, "cuda:%d: %s\n", i, fm_last_error());
     }
@@ -266,6 +290,9 @@ static fm_status stop_timer(void *context, void *timer, double *seconds)
 const fm_backend fm_cuda_backend = {
     .open = open_gpu,
     .describe = describe,
+    .count = count_gpus,
+    .model = model,
+    .inspect = inspect,
     .allocate = allocate,
     .release = release,
     .upload = fm_cuda_upload,

@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     void *context; /* the primary one, which other libraries share */
     void *stream;
+    char model[256];
     int architecture, multiprocessors;
     int block_shared_bytes, multiprocessor_shared_bytes; /* the most that each can have */
     int can_cooperate;
