@@ -1,4 +1,5 @@
-/* Windows, spectral estimates and detection, as scipy.signal defines them. None of them waits. */
+/* Windows, spectral estimates and detection, as scipy.signal defines them. They wait only where
+ * fm_fft does. */
 #ifndef FUSEMAT_SPECTRA_H
 #define FUSEMAT_SPECTRA_H
 
@@ -36,7 +37,7 @@ typedef enum fm_window_kind {
     FM_WINDOW_KAISER,                /* beta, up to 700 */
     FM_WINDOW_KAISER_BESSEL_DERIVED, /* likewise; it is symmetric, and its length is even */
     FM_WINDOW_CHEBYSHEV,             /* the attenuation in decibels */
-    FM_WINDOW_DPSS,                  /* the standardised half bandwidth */
+    FM_WINDOW_DPSS,                  /* the standardised half bandwidth; up to 2^24 points */
 } fm_window_kind;
 
 typedef struct fm_window_spec {

@@ -55,6 +55,10 @@ def test_symmetry_is_exact(window):
         assert (points == points[::-1]).all()
 
 
+def test_a_hann_window_ends_in_zeros():
+    assert not any(read(fm.signal.get_window("hann", n, False))[0] for n in range(2, 40))
+
+
 def test_single_precision_is_rounded_once_and_takes_one_kernel():
     kernels, got = count("kernels", lambda: fm.signal.get_window(5.0, 99, dtype=fm.float32))
     assert kernels == 1
@@ -80,6 +84,8 @@ def test_single_precision_is_rounded_once_and_takes_one_kernel():
         ((("kbd", 3), 5, False), "even"),
         ((("exponential", 1, 2), 4, False), "centre"),
         ((("dpss", 2), 4), "bandwidth"),
+        ((("dpss", 2), 2**24 + 1), "too long"),
+        ((("tukey", np.nan), 4), "fraction"),
         ((("taylor", 2.5), 4), "sidelobes"),
         ((("chebwin", np.inf), 4), "attenuation"),
     ],

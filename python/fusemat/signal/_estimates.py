@@ -105,7 +105,8 @@ def istft(
         not input_onesided,
     )
     x = _c_spectra.istft(spectra, segments, time, boundary)
-    return arange(float(x.shape[time - (frequency < time)]), device=x.device) / fs, x
+    samples = x.shape[time - (frequency < time)]
+    return arange(float(samples), device=x.device) / segments.sample_rate, x
 
 
 def spectrogram(

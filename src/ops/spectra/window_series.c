@@ -29,7 +29,8 @@ static fm_operand sum_cosines(fm_recipe *r, fm_operand angle, const double *weig
 
 fm_operand fm_cosine_sum_window(fm_recipe *r, const fm_window_request *w)
 {
-    const fm_operand angle = fm_window_distances(r, w, fm_window_half_width(w) / M_PI);
+    /* The ends are then at exactly pi, where a Hann window is 0. */
+    const fm_operand angle = FM_MAP(r, MULTIPLY, fm_window_places(r, w), fm_number(M_PI));
     return sum_cosines(r, angle, w->parameters, w->parameter_count);
 }
 
@@ -79,7 +80,7 @@ fm_operand fm_kaiser_window(fm_recipe *r, const fm_window_request *w)
     } while (terms[last] > total * DBL_EPSILON && last < MAX_TERMS - 1);
 
     const int mark = r->scope.count;
-    const fm_operand x = fm_window_distances(r, w, fm_window_half_width(w));
+    const fm_operand x = fm_window_places(r, w);
     const fm_operand t = FM_MAP(r, SUBTRACT, fm_number(1), FM_MAP(r, SQUARE, x));
     fm_operand sum = fm_number(terms[last]);
     double middle = terms[last]; /* summed as the window is, so that its middle is exactly 1 */

@@ -8,17 +8,13 @@ enum { MAX_DEFAULTS = 5 };
 
 /* Beyond these, I0(beta) and 10^(decibels / 20) soon overflow. */
 enum { MAX_BETA = 700, MAX_DECIBELS = 3000 };
+/* The host makes this window during the call, and that many points take it some seconds. */
+enum { MAX_DPSS_POINTS = 1 << 24 };
 
 fm_operand fm_window_distances(fm_recipe *r, const fm_window_request *w, double unit)
 {
     const fm_operand offsets = fm_recipe_ramp(r, w->length, -fm_window_half_width(w), w->device);
     return FM_MAP(r, DIVIDE, FM_MAP(r, ABS, offsets), fm_number(unit));
-}
-
-/* From 0 in the middle to 1 at the ends. */
-static fm_operand places(fm_recipe *r, const fm_window_request *w)
-{
-    return fm_window_distances(r, w, fm_window_half_width(w));
 }
 
 static fm_operand times(fm_recipe *r, fm_operand x, double factor)
@@ -40,7 +36,7 @@ static fm_operand boxcar(fm_recipe *r, const fm_window_request *w)
 
 static fm_operand bartlett(fm_recipe *r, const fm_window_request *w)
 {
-    return line(r, 1, -1, places(r, w));
+    return line(r, 1, -1, fm_window_places(r, w));
 }
 
 static fm_operand triangle(fm_recipe *r, const fm_window_request *w)
@@ -50,7 +46,7 @@ static fm_operand triangle(fm_recipe *r, const fm_window_request *w)
 
 static fm_operand bartlett_hann(fm_recipe *r, const fm_window_request *w)
 {
-    const fm_operand x = places(r, w);
+    const fm_operand x = fm_window_places(r, w);
     const fm_operand wave = FM_MAP(r, COS, times(r, x, M_PI));
     return FM_MAP(r, ADD_SCALED, line(r, 0.62, -0.24, x), wave, fm_number(0.38));
 }
@@ -82,7 +78,8 @@ static fm_operand cosine(fm_recipe *r, const fm_window_request *w)
 static fm_operand lanczos(fm_recipe *r, const fm_window_request *w)
 {
     /* So small an angle is its own sine, which makes the middle 1. */
-    const fm_operand angle = FM_MAP(r, MAXIMUM, times(r, places(r, w), M_PI), fm_number(0x1p-60));
+    const fm_operand angle =
+        FM_MAP(r, MAXIMUM, times(r, fm_window_places(r, w), M_PI), fm_number(0x1p-60));
     return FM_MAP(r, DIVIDE, FM_MAP(r, SIN, angle), angle);
 }
 
@@ -125,7 +122,7 @@ typedef struct {
 
 /* clang-format off */
 static const window_row rows[] = {
-    [FM_WINDOW_BOXCAR] = {"boxcar", boxcar},
+    [FM_WINDOW_BOXCAR] = {"boxcar", boxcar, .most = 0},
     [FM_WINDOW_HANN] = {"hann", fm_cosine_sum_window, 0, 0, 2, {0.5, 0.5}},
     [FM_WINDOW_HAMMING] = {"hamming", fm_general_hamming_window, 0, 0, 1, {0.54}},
     [FM_WINDOW_BLACKMAN] = {"blackman", fm_cosine_sum_window, 0, 0, 3, {0.42, 0.5, 0.08}},
@@ -135,25 +132,27 @@ static const window_row rows[] = {
                            {0.3635819, 0.4891775, 0.1365995, 0.0106411}},
     [FM_WINDOW_FLAT_TOP] = {"flattop", fm_cosine_sum_window, 0, 0, 5,
                             {0.21557895, 0.41663158, 0.277263158, 0.083578947, 0.006947368}},
-    [FM_WINDOW_GENERAL_HAMMING] = {"general_hamming", fm_general_hamming_window, 1, 1},
-    [FM_WINDOW_GENERAL_COSINE] = {"general_cosine", fm_cosine_sum_window, 1, FM_MAX_COSINE_TERMS},
+    [FM_WINDOW_GENERAL_HAMMING] = {"general_hamming", fm_general_hamming_window,
+                                   .least = 1, .most = 1},
+    [FM_WINDOW_GENERAL_COSINE] = {"general_cosine", fm_cosine_sum_window,
+                                  .least = 1, .most = FM_MAX_COSINE_TERMS},
     [FM_WINDOW_TAYLOR] = {"taylor", fm_taylor_window, 0, 3, 3, {4, 30, 1}},
-    [FM_WINDOW_BARTLETT] = {"bartlett", bartlett},
-    [FM_WINDOW_TRIANGLE] = {"triang", triangle},
-    [FM_WINDOW_BARTLETT_HANN] = {"barthann", bartlett_hann},
-    [FM_WINDOW_BOHMAN] = {"bohman", bohman},
-    [FM_WINDOW_PARZEN] = {"parzen", parzen},
-    [FM_WINDOW_COSINE] = {"cosine", cosine},
-    [FM_WINDOW_LANCZOS] = {"lanczos", lanczos},
+    [FM_WINDOW_BARTLETT] = {"bartlett", bartlett, .most = 0},
+    [FM_WINDOW_TRIANGLE] = {"triang", triangle, .most = 0},
+    [FM_WINDOW_BARTLETT_HANN] = {"barthann", bartlett_hann, .most = 0},
+    [FM_WINDOW_BOHMAN] = {"bohman", bohman, .most = 0},
+    [FM_WINDOW_PARZEN] = {"parzen", parzen, .most = 0},
+    [FM_WINDOW_COSINE] = {"cosine", cosine, .most = 0},
+    [FM_WINDOW_LANCZOS] = {"lanczos", lanczos, .most = 0},
     [FM_WINDOW_TUKEY] = {"tukey", tukey, 0, 1, 1, {0.5}},
-    [FM_WINDOW_GAUSSIAN] = {"gaussian", gaussian, 1, 1},
-    [FM_WINDOW_GENERAL_GAUSSIAN] = {"general_gaussian", general_gaussian, 2, 2},
+    [FM_WINDOW_GAUSSIAN] = {"gaussian", gaussian, .least = 1, .most = 1},
+    [FM_WINDOW_GENERAL_GAUSSIAN] = {"general_gaussian", general_gaussian, .least = 2, .most = 2},
     [FM_WINDOW_EXPONENTIAL] = {"exponential", exponential, 0, 2, 2, {NAN, 1}},
-    [FM_WINDOW_KAISER] = {"kaiser", fm_kaiser_window, 1, 1},
+    [FM_WINDOW_KAISER] = {"kaiser", fm_kaiser_window, .least = 1, .most = 1},
     [FM_WINDOW_KAISER_BESSEL_DERIVED] = {"kaiser_bessel_derived", fm_kaiser_bessel_derived_window,
-                                         1, 1},
-    [FM_WINDOW_CHEBYSHEV] = {"chebwin", fm_chebyshev_window, 1, 1},
-    [FM_WINDOW_DPSS] = {"dpss", fm_dpss_window, 1, 1},
+                                         .least = 1, .most = 1},
+    [FM_WINDOW_CHEBYSHEV] = {"chebwin", fm_chebyshev_window, .least = 1, .most = 1},
+    [FM_WINDOW_DPSS] = {"dpss", fm_dpss_window, .least = 1, .most = 1},
 };
 /* clang-format on */
 
@@ -176,7 +175,11 @@ static const char *find_fault(const fm_window_spec *window, const fm_window_requ
         return fabs(p[0]) <= MAX_DECIBELS ? NULL : "needs an attenuation of 3000 dB at most";
     case FM_WINDOW_EXPONENTIAL:
         return window->is_periodic || isnan(p[0]) ? NULL : "takes no centre if it is symmetric";
+    case FM_WINDOW_TUKEY:
+        return isnan(p[0]) ? "needs a tapered fraction that is a number" : NULL;
     case FM_WINDOW_DPSS:
+        if (w->length > MAX_DPSS_POINTS)
+            return "is too long: the limit is 2^24";
         return w->length <= 1 || (p[0] > 0 && p[0] < (double)w->length / 2)
                    ? NULL
                    : "needs a half bandwidth above 0, and below half its length";

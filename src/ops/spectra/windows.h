@@ -26,6 +26,12 @@ static inline double fm_window_half_width(const fm_window_request *w)
     return (double)(w->whole - 1) / 2;
 }
 
+/* From 0 in the middle to 1 at the ends. */
+static inline fm_operand fm_window_places(fm_recipe *r, const fm_window_request *w)
+{
+    return fm_window_distances(r, w, fm_window_half_width(w));
+}
+
 /* window_series.c */
 fm_window_formula fm_cosine_sum_window, fm_general_hamming_window, fm_taylor_window,
     fm_kaiser_window, fm_kaiser_bessel_derived_window, fm_chebyshev_window;
