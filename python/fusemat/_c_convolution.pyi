@@ -7,6 +7,7 @@ def convolve(
     method: str,
     axes: _Integers | None = None,
     dtype: _DType = None,
+    confines: bool = False,
 ) -> Array: ...
 def correlate(
     a: object,
@@ -15,6 +16,7 @@ def correlate(
     method: str,
     axes: _Integers | None = None,
     dtype: _DType = None,
+    confines: bool = False,
 ) -> Array: ...
 def choose_conv_method(
     a: object,
@@ -23,9 +25,8 @@ def choose_conv_method(
     method: str,
     axes: _Integers | None = None,
     dtype: _DType = None,
+    confines: bool = False,
 ) -> str: ...
-def convolve_vectors(a: object, b: object, mode: str, method: str) -> Array: ...
-def correlate_vectors(a: object, b: object, mode: str, method: str) -> Array: ...
 def convolve2d(
     a: object, b: object, mode: str, method: str, boundary: str, fill: complex | None = None
 ) -> Array: ...

@@ -29,12 +29,12 @@ def convolve(
 
     `mode` keeps the "full" result, a middle part of the "same" length as the longer vector, or the
     "valid" part, where they overlap wholly. `method` is as in signal.convolve, but with "auto" a
-    NaN or an infinity reaches only its neighbours. NumPy's method is "direct".
+    NaN or an infinity in the longer vector reaches only its neighbours. NumPy's method is "direct".
     """
     a, v = (x if x.ndim else x.reshape(1) for x in as_pair(a, v))
     _require_vectors("convolve", a, v)
     longer, shorter = (v, a) if v.size > a.size else (a, v)
-    return _c_convolution.convolve_vectors(longer, shorter, mode, method)
+    return _c_convolution.convolve(longer, shorter, mode, method, confines=method == "auto")
 
 
 def correlate(
@@ -43,6 +43,8 @@ def correlate(
     """Return sum(a[n + k] * conj(v[n])) over n for each lag k. Options are as in `convolve`."""
     a, v = as_pair(a, v)
     _require_vectors("correlate", a, v)
-    if mode == "same" and v.size > a.size:
-        return _c_convolution.correlate_vectors(a, v, "full", method)[a.size // 2 :][: v.size]
-    return _c_convolution.correlate_vectors(a, v, mode, method)
+    crops = mode == "same" and v.size > a.size  # the core's "same" has the length of `a`
+    lags = _c_convolution.correlate(
+        a, v, "full" if crops else mode, method, confines=method == "auto"
+    )
+    return lags[a.size // 2 :][: v.size] if crops else lags

@@ -18,6 +18,9 @@ static void modes(void)
     OK(fm_correlate(&lags, x, taps, NULL, FM_FLOAT64));
     HOLDS(keep(lags), 10, 21, 32, 3);
     CHECK(fm_array_dtype(lags) == FM_FLOAT64);
+    fm_array *sums = NULL; /* of two dtypes that promote to float64 */
+    OK(fm_convolve(&sums, VECTOR(FM_UINT64, 1, 2), taps, NULL, FM_INT64));
+    HOLDS(keep(sums), 1, 12, 20);
     HOLDS(convolved(x, taps, (fm_convolution){0}), 1, 12, 23, 30);
     HOLDS(convolved(x, taps, (fm_convolution){.mode = FM_CONVOLVE_SAME}), 1, 12, 23);
     HOLDS(convolved(x, taps, (fm_convolution){.mode = FM_CONVOLVE_SAME_LATER}), 12, 23, 30);

@@ -320,6 +320,7 @@ REFUSALS = {
     "convert to int64": lambda s: s.convolve2d(ONE, ONE, fillvalue=1j),
     "convert to uint8": lambda s: s.convolve2d(np.uint8(ONE), np.uint8(ONE), fillvalue=-1),
     "not 'middle'": lambda s: s.correlation_lags(2, 2, "middle"),
+    "^correlate: mode must be": lambda _: fm.correlate([1], [1], "middle"),
     "two vectors": lambda _: fm.convolve(ONE, [1]),
 }
 

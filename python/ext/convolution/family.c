@@ -5,8 +5,8 @@
 #include "fusemat/convolution.h"
 #include "sorting/sorting.h"
 
-/* The parameters of the rows of interface.def. The last two differ for images. */
-enum { A, B, MODE, METHOD_NAME, AXES, DTYPE, BOUNDARY = AXES, FILL };
+/* The parameters of the rows of interface.def. Images have others after the method. */
+enum { A, B, MODE, METHOD_NAME, AXES, DTYPE, CONFINES, BOUNDARY = AXES, FILL };
 
 typedef __typeof__(fm_convolve) convolver;
 
@@ -41,7 +41,8 @@ static bool to_arguments(arguments *a, call_scope *call, PyObject *const *arg)
         return false;
     a->options.axes = arg[AXES] ? &a->axes : NULL;
     return (!arg[AXES] || to_axes(&a->axes, call, arg[AXES])) &&
-           to_dtype(&a->compute, call, arg[DTYPE]);
+           to_dtype(&a->compute, call, arg[DTYPE]) &&
+           to_flag(&a->options.confines_nonfinite, arg[CONFINES]);
 }
 
 static PyObject *apply(call_scope *call, convolver *function, const arguments *a)
@@ -56,20 +57,6 @@ static PyObject *convolve(call_scope *call, convolver *function, PyObject *const
 {
     arguments a;
     return to_arguments(&a, call, arg) ? apply(call, function, &a) : NULL;
-}
-
-/* For the functions that NumPy and SciPy always sum directly. */
-static PyObject *apply_confined(call_scope *call, convolver *function, arguments *a)
-{
-    a->options.confines_nonfinite = a->options.method == FM_CONVOLVE_AUTO;
-    return apply(call, function, a);
-}
-
-static PyObject *convolve_vectors(call_scope *call, convolver *function, PyObject *const *arg)
-{
-    arguments a;
-    return to_common_arguments(&a, call, arg, FM_CONVOLVE_SAME) ? apply_confined(call, function, &a)
-                                                                : NULL;
 }
 
 static PyObject *convolve_images(call_scope *call, convolver *function, fm_convolution_mode same,
@@ -87,7 +74,8 @@ static PyObject *convolve_images(call_scope *call, convolver *function, fm_convo
         return REFUSE_NULL(call, PyExc_ValueError, "needs two 2-D arrays, not %d-D and %d-D",
                            shapes[A]->ndim, shapes[B]->ndim);
     a.options.boundary = (fm_pad_mode[]){FM_PAD_CONSTANT, FM_PAD_WRAP, FM_PAD_SYMMETRIC}[boundary];
-    return apply_confined(call, function, &a);
+    a.options.confines_nonfinite = a.options.method == FM_CONVOLVE_AUTO;
+    return apply(call, function, &a);
 }
 
 static PyObject *choose_method(call_scope *call, PyObject *const *arg)

@@ -86,7 +86,8 @@ def convolve2d(
     """Return the convolution of two matrices. `mode` and `method` are as in `convolve`.
 
     `boundary` continues `in1` past its edges: "fill" with `fillvalue`, "wrap" periodically and
-    "symm" by its mirror image. With "auto", a NaN or an infinity reaches only its neighbours.
+    "symm" by its mirror image. With "auto", a NaN or an infinity in the larger matrix reaches only
+    its neighbours.
     """
     a, b = as_pair(in1, in2)
     fill = _constant("convolve2d", fillvalue, a, b)

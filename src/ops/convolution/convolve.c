@@ -24,13 +24,13 @@ static fm_status take_axes(const fm_call *call, unsigned *set, const fm_axes *ax
 
 static fm_status take_dtype(const fm_call *call, fm_correlation *c, const request *r)
 {
-    const fm_dtype promoted = fm_promote(r->a->view.dtype, r->b->view.dtype);
-    c->dtype = r->compute == FM_DTYPE_AUTO ? promoted : r->compute;
+    const fm_dtype a = r->a->view.dtype;
+    const fm_dtype b = r->b->view.dtype;
+    c->dtype = r->compute == FM_DTYPE_AUTO ? fm_promote(a, b) : r->compute;
     FM_TRY(fm_call_check_dtype(call, c->dtype));
-    if (fm_kind_of(c->dtype) < fm_kind_of(promoted))
+    if (fm_kind_of(c->dtype) < fm_kind_of(a) || fm_kind_of(c->dtype) < fm_kind_of(b))
         return fm_fail(FM_ERROR_DTYPE, "cannot compute in %s from %s and %s",
-                       fm_dtype_name(c->dtype), fm_dtype_name(r->a->view.dtype),
-                       fm_dtype_name(r->b->view.dtype));
+                       fm_dtype_name(c->dtype), fm_dtype_name(a), fm_dtype_name(b));
     return FM_OK;
 }
 

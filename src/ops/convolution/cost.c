@@ -67,8 +67,7 @@ static const device_costs CPU = {
     .bytes_at_once = 1 << 22,
 };
 
-/* A run that skips through memory takes a pass more for each doubling of its stride, up to these.
- */
+/* A run that skips through memory takes a pass more for each doubling of its stride, up to: */
 enum { MOST_STRIDE_WASTE = 12 };
 /* Past this count batches grow instead, so that queuing them stays quick at any size. */
 enum { MOST_BATCHES = 1024 };

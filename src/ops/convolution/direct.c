@@ -41,14 +41,19 @@ static fm_status add_constant(fm_call *call, fm_instruction *step, const fm_corr
     return fm_call_as_dtype(call, x, *x, c->dtype);
 }
 
-static fm_status correlate(fm_call *call, const fm_correlation *c, bool repairs)
+static fm_status take_result(fm_call *call, const fm_correlation *c)
 {
     FM_TRY(fm_call_accept(call, c->x));
     FM_TRY(fm_call_accept(call, c->taps));
     int64_t guide[FM_MAX_DIMS];
     for (int i = 0; i < c->shape.ndim; i++)
         guide[i] = fm_broadcast_stride(&c->x->view, c->shape.ndim, i);
-    FM_TRY(fm_call_result(call, &call->result, &c->shape, c->dtype, guide));
+    return fm_call_result(call, &call->result, &c->shape, c->dtype, guide);
+}
+
+static fm_status correlate(fm_call *call, const fm_correlation *c, bool repairs)
+{
+    FM_TRY(take_result(call, c));
     const bool has_constant = c->boundary == FM_BOUNDARY_CONSTANT && !fm_continues_with_zeros(c);
     if (c->taps->view.size == 0 || (c->x->view.size == 0 && !has_constant))
         return fm_call_fill(call, call->result, (fm_scalar){FM_SCALAR_BOOL, {0}});
@@ -84,4 +89,11 @@ fm_status fm_repair_correlation(fm_array *target, const char *name, const fm_cor
     fm_call call;
     FM_TRY(fm_call_begin_write(&call, name, &target));
     return fm_call_finish(&call, correlate(&call, c, true));
+}
+
+fm_status fm_new_correlation_result(fm_array **made, const fm_correlation *c)
+{
+    fm_call call;
+    FM_TRY(fm_call_begin_new(&call, "convolve", made));
+    return fm_call_finish(&call, take_result(&call, c));
 }

@@ -19,11 +19,13 @@ typedef struct {
     fm_scalar fill; /* for FM_BOUNDARY_CONSTANT */
 } fm_correlation;
 
-/* Both take `out` as fusemat.h defines it. A new result has the order of x. */
+/* It takes `out` as fusemat.h defines it. A new result has the order of x. */
 fm_status fm_correlate_directly(fm_array **out, const char *name, const fm_correlation *c);
 /* Makes again those results that are not finite. The target has c->dtype, which is not an integer,
  * and memory of its own. */
 fm_status fm_repair_correlation(fm_array *target, const char *name, const fm_correlation *c);
+/* An unwritten array for the result, in the order of x. */
+fm_status fm_new_correlation_result(fm_array **made, const fm_correlation *c);
 
 static inline bool fm_is_filtered(const fm_correlation *c, int axis)
 {

@@ -88,7 +88,4 @@ static inline fm_status fm_reversed(fm_array **made, const fm_array *x, unsigned
     return fm_alias(made, x, &view);
 }
 
-/* A new array for the result, in the order of x. */
-fm_status fm_new_correlation_result(fm_array **made, const fm_correlation *c);
-
 #endif

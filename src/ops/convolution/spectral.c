@@ -150,8 +150,7 @@ static void cut(piece *p, const spectral_job *job, int i, int64_t first, int64_t
     repeat_view(&p->results, axis, hop, blocks);
 }
 
-/* Blocks that lie within x are taken together, and those at its ends alone, so nothing is copied.
- */
+/* Blocks within x are taken together, and those at its ends alone, so nothing is copied. */
 static fm_status walk_blocks(const spectral_job *job, const piece *whole, int i)
 {
     const fm_correlation *c = job->c;

@@ -8,22 +8,6 @@ _Static_assert((int)FM_BOUNDARY_CONSTANT == FM_PAD_CONSTANT &&
                    (int)FM_BOUNDARY_WRAP == FM_PAD_WRAP,
                "a boundary is a mode of padding");
 
-static fm_status make_result(fm_call *call, const fm_correlation *c)
-{
-    FM_TRY(fm_call_accept(call, c->x));
-    int64_t guide[FM_MAX_DIMS];
-    for (int i = 0; i < c->shape.ndim; i++)
-        guide[i] = fm_broadcast_stride(&c->x->view, c->shape.ndim, i);
-    return fm_call_result(call, &call->result, &c->shape, c->dtype, guide);
-}
-
-fm_status fm_new_correlation_result(fm_array **made, const fm_correlation *c)
-{
-    fm_call call;
-    FM_TRY(fm_call_begin_new(&call, "convolve", made));
-    return fm_call_finish(&call, make_result(&call, c));
-}
-
 static fm_status convert(fm_scope *scope, const fm_array **x, fm_dtype dtype)
 {
     if ((*x)->view.dtype == dtype)

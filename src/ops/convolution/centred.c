@@ -1,4 +1,4 @@
-/* Correlation of a matrix with a centred kernel. */
+/* fm_correlate2d_same: a matrix with a centred kernel, always summed directly. */
 #include "ops/call.h"
 #include "ops/convolution/direct.h"
 
