@@ -19,3 +19,14 @@ foreach(table IN LISTS tables)
                    ${inst}/@gpuArray/${name}.m @ONLY)
   endforeach()
 endforeach()
+
+# The opt-in folder has a wrapper for each METHOD that creates an array.
+file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/gateway/tables/creation.def rows REGEX "^METHOD")
+foreach(row IN LISTS rows)
+  string(REGEX REPLACE "^METHOD\\(([A-Za-z]+).*" "\\1" name "${row}")
+  set(host builtin)
+  if(name STREQUAL randi) # Octave's is a file
+    set(host fusemat.behind_wrapper)
+  endif()
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/templates/WRAPPER.m.in ${inst}/wrappers/${name}.m @ONLY)
+endforeach()
