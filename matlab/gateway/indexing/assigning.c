@@ -3,14 +3,13 @@
 
 #include <inttypes.h>
 
-/* The array keeps its class, but may turn complex. */
+/* The array keeps its class if that can hold complex values, or need not. It is Octave's rule that
+ * singles make a logical array double. */
 static fm_dtype assigned_dtype(fm_dtype array, fm_dtype values)
 {
-    if (!is_complex(values))
-        return array;
-    if (is_integer(array))
-        refuse("class", "complex integers are not supported");
-    return complex_dtype(array);
+    if (is_complex(values))
+        return is_integer(array) ? values : complex_dtype(array);
+    return array == FM_BOOL && values == FM_FLOAT32 ? FM_FLOAT64 : array;
 }
 
 static fm_operand to_values(const value *v, fm_dtype dtype)

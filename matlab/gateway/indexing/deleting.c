@@ -51,7 +51,8 @@ static const fm_array *without_places(const fm_array *x, int axis, const subscri
     return reversed_axes(MAKE(fm_take, reversed_axes(x), kept, -1 - axis, FM_BOUNDS_SKIP));
 }
 
-/* A column stays one, and anything else becomes a row. */
+/* A column stays one, and anything else is left as a row by a rising run. Otherwise the result is
+ * as if a column had selected what is left. */
 static const fm_array *without_elements(const fm_array *x, const subscripts *s)
 {
     if (s->items->is_colon)
@@ -60,8 +61,11 @@ static const fm_array *without_elements(const fm_array *x, const subscripts *s)
         return x;
     check_bounds(s);
     x = without_places(as_line(x), 0, s->items);
-    const bool is_column = s->whole.ndim == 2 && s->whole.dims[1] == 1 && s->whole.dims[0] != 1;
-    return is_column ? x : with_shape(x, &(fm_shape){2, {1, fm_array_size(x)}});
+    const int axis = only_long_axis(&s->whole);
+    const bool is_rising = is_run(s->items) && s->items->step > 0 && !s->items->is_logical;
+    const bool is_row = element_count(&s->whole) == 1 || (is_rising && axis != 0);
+    const fm_shape shape = line_along(is_row ? 1 : axis < 0 ? 0 : axis, fm_array_size(x));
+    return with_shape(x, &shape);
 }
 
 static bool spans(const subscript *item, int64_t length)

@@ -4,7 +4,7 @@
 
 static const fm_array *asked_places(const call *c, const fm_array *line)
 {
-    const int64_t most = c->count > 1 ? to_integer(c->arguments[1], "the count", 1) : INT64_MAX;
+    const int64_t most = c->count > 1 ? to_integer(c->arguments[1], "the count", 0) : INT64_MAX;
     const bool is_from_end = c->count > 2 && is_word(c->arguments[2], "last");
     if (c->count > 2 && !is_from_end && !is_word(c->arguments[2], "first"))
         refuse("argument", "the direction must be 'first' or 'last'");

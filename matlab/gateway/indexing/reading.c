@@ -6,24 +6,6 @@
  * smaller by this factor is a copy, which fuses with what reads it. */
 enum { SMALL_PART_RATIO = 4, LEAST_ELEMENTS_WORTH_FREEING = 1 << 14 };
 
-/* The one axis whose extent is not 1, or else -1. */
-static int only_long_axis(const fm_shape *shape)
-{
-    const int axis = first_long_axis(shape);
-    for (int i = axis + 1; i < shape->ndim; i++) {
-        if (shape->dims[i] != 1)
-            return -1;
-    }
-    return shape->dims[axis] != 1 ? axis : -1;
-}
-
-static fm_shape line_along(int axis, int64_t count)
-{
-    fm_shape shape = {0};
-    set_extent(&shape, axis, count);
-    return shape;
-}
-
 /* The result has the shape of a lone subscript, but a vector of a vector lies as that does. */
 static fm_shape linear_shape(const subscripts *s, int64_t count)
 {

@@ -2,7 +2,6 @@
 #include "fusemat/manipulation.h"
 #include "shapes/shapes.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 static const fm_array *to_two_dimensional(const mxArray *argument)
@@ -22,11 +21,10 @@ static const fm_array *on_diagonal(const fm_array *x, int64_t offset, int64_t ro
 {
     fm_array *matrix = new_zeros(&(fm_shape){2, {rows, columns}}, fm_array_dtype(x));
     const fm_array *line = MAKE(fm_diagonal, matrix, offset, 0, 1);
-    if (fm_array_size(x) > fm_array_size(line))
-        refuse("size", "%" PRId64 " elements do not fit the diagonal of a %s matrix",
-               fm_array_size(x), shape_text(fm_array_shape(matrix)));
-    line = part_along(line, 0, 0, 1, fm_array_size(x));
-    check(fm_assign((fm_array *)line, fm_array_operand(as_line(x))));
+    const int64_t count =
+        fm_array_size(x) < fm_array_size(line) ? fm_array_size(x) : fm_array_size(line);
+    check(fm_assign((fm_array *)part_along(line, 0, 0, 1, count),
+                    fm_array_operand(part_along(as_line(x), 0, 0, 1, count))));
     return matrix;
 }
 

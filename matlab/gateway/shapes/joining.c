@@ -75,8 +75,9 @@ static void join(const mxArray *const *arguments, int count, int64_t axis, bool 
     const fm_array **arrays = (const fm_array **)scratch((size_t)count, sizeof *arrays);
     int used = 0;
     for (const value *part = parts; part < parts + count; part++) {
-        if (element_count(&part->shape) > 0)
-            arrays[used++] = convert(value_array(part), dtype);
+        const fm_array *x = value_array(part);
+        if (fm_array_size(x) > 0)
+            arrays[used++] = convert(x, dtype);
     }
     if (used < 2) {
         give(used == 1 ? arrays[0] : new_zeros(&shape, dtype));

@@ -77,9 +77,8 @@ void shift_circularly(const call *c)
     const int64_t *given = to_integers(c->arguments + 1, 1, "the shifts", &count);
     if (c->count > 2 && count != 1)
         refuse("argument", "with a dimension, the shift must be a scalar");
-    if (count == 0 || count > shape->ndim)
-        refuse("argument", "a %s array takes 1 to %d shifts, not %" PRId64, shape_text(shape),
-               shape->ndim, count);
+    if (count == 0)
+        refuse("argument", "there must be a shift");
     const int64_t first = c->count > 2 ? to_axis(c->arguments[2])
                           : count == 1 ? first_long_axis(shape)
                                        : 0;

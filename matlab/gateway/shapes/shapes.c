@@ -41,6 +41,23 @@ void set_extent(fm_shape *shape, int64_t axis, int64_t length)
     shape->dims[axis] = length;
 }
 
+int only_long_axis(const fm_shape *shape)
+{
+    const int axis = first_long_axis(shape);
+    for (int i = axis + 1; i < shape->ndim; i++) {
+        if (shape->dims[i] != 1)
+            return -1;
+    }
+    return shape->dims[axis] != 1 ? axis : -1;
+}
+
+fm_shape line_along(int axis, int64_t count)
+{
+    fm_shape shape = {0};
+    set_extent(&shape, axis, count);
+    return shape;
+}
+
 int64_t *to_integers(const mxArray *const *arguments, int count, const char *what, int64_t *found)
 {
     const double **reals = (const double **)scratch((size_t)count, sizeof *reals);

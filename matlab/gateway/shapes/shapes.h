@@ -11,6 +11,9 @@ fm_shape folded(const fm_shape *shape, int rank);
 int64_t folded_extent(const fm_shape *shape, int64_t axis, int64_t rank);
 /* Lengthens the shape with extents of 1 if need be, and refuses if it cannot be so long. */
 void set_extent(fm_shape *shape, int64_t axis, int64_t length);
+/* The one axis whose extent is not 1, or else -1. */
+int only_long_axis(const fm_shape *shape);
+fm_shape line_along(int axis, int64_t count);
 /* The integers in `count` arguments, one after another, in scratch memory. */
 int64_t *to_integers(const mxArray *const *arguments, int count, const char *what, int64_t *found);
 
