@@ -16,6 +16,8 @@ static value held_value(const mxArray *object)
     mexCallMATLAB(1, &fields, 1, (mxArray **)&object, "struct");
     const mxArray *handle =
         mxGetNumberOfElements(fields) == 1 ? mxGetField(fields, 0, "handle") : NULL;
+    if (handle && mxIsEmpty(handle)) /* Octave's stand-in for the new c{1} of c{1}(i) = g */
+        return (value){.host = handle, .dtype = FM_FLOAT64, .shape.ndim = 2};
     value v = {.array = handle_object(handle, HOLDS_ARRAY)};
     v.sparse = v.array ? NULL : handle_object(handle, HOLDS_SPARSE);
     mxDestroyArray(fields);
