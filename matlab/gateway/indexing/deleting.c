@@ -55,14 +55,15 @@ static const fm_array *without_places(const fm_array *x, int axis, const subscri
  * as if a column had selected what is left. */
 static const fm_array *without_elements(const fm_array *x, const subscripts *s)
 {
-    if (s->items->is_colon)
+    const subscript *item = s->items;
+    if (item->is_colon)
         return new_zeros(&(fm_shape){2, {0, 0}}, fm_array_dtype(x));
-    if (s->items->count == 0)
+    if (item->count == 0)
         return x;
     check_bounds(s);
-    x = without_places(as_line(x), 0, s->items);
+    x = without_places(as_line(x), 0, item);
     const int axis = only_long_axis(&s->whole);
-    const bool is_rising = is_run(s->items) && s->items->step > 0 && !s->items->is_logical;
+    const bool is_rising = is_run(item) && item->step > 0 && (!item->is_logical || !item->first);
     const bool is_row = element_count(&s->whole) == 1 || (is_rising && axis != 0);
     const fm_shape shape = line_along(is_row ? 1 : axis < 0 ? 0 : axis, fm_array_size(x));
     return with_shape(x, &shape);
@@ -85,7 +86,8 @@ static int deleted_axis(const subscripts *s)
         if (spans(&s->items[i], extent(&s->whole, i)))
             continue;
         if (axis >= 0)
-            return -1;
+            refuse("index", "to delete from a %s array, all subscripts but one must be colons",
+                   shape_text(&s->whole));
         axis = i;
     }
     return axis >= 0 ? axis : not_colon;
@@ -99,17 +101,19 @@ const fm_array *without_selection(const fm_array *x, subscripts *s)
     count_marks(s);
     if (s->count == 1)
         return without_elements(x, s);
+    int lists = 0;
     for (int i = 0; i < s->count; i++) {
         if (s->items[i].is_colon)
             s->items[i].count = s->items[i].reach = s->seen.dims[i];
+        else if (s->items[i].count == 0)
+            return x;
+        else
+            lists++;
     }
-    const int axis = deleted_axis(s);
     const fm_shape selected = selected_shape(s);
-    if (axis < 0 && element_count(&selected) > 0)
-        refuse("index", "to delete from a %s array, all subscripts but one must be colons",
-               shape_text(&s->whole));
-    if (axis < 0 || s->items[axis].count == 0)
+    if (lists > 1 && element_count(&selected) == 0)
         return x;
+    const int axis = deleted_axis(s);
     check_bounds(s);
     return without_places(axis < s->whole.ndim ? x : with_rank(x, axis + 1), axis, &s->items[axis]);
 }

@@ -1,6 +1,6 @@
 /* find waits, since the data decides the size of its results. */
 #include "fusemat/indexing.h"
-#include "shapes/shapes.h"
+#include "indexing/indexing.h"
 
 static const fm_array *asked_places(const call *c, const fm_array *line)
 {
@@ -20,12 +20,6 @@ static fm_shape found_shape(const fm_shape *whole, int64_t count)
         return (fm_shape){2, {0, 0}};
     const bool is_row = whole->ndim == 2 && whole->dims[0] == 1;
     return is_row ? (fm_shape){2, {1, count}} : (fm_shape){2, {count, 1}};
-}
-
-static const fm_array *with_integer(fm_op op, const fm_array *x, int64_t number, fm_dtype compute)
-{
-    const fm_operand operands[] = {fm_array_operand(x), fm_scalar_operand(fm_int(number))};
-    return MAKE(fm_map, op, operands, compute);
 }
 
 static void give_indices(const fm_array *places)

@@ -30,7 +30,6 @@ size_t count_levels(const mxArray *levels);
 /* It refuses what is no positive integer, and waits to know that of a gpuArray. */
 void read_subscripts(subscripts *s, const mxArray *levels, size_t level, const fm_shape *whole);
 subscript progression(int64_t first, int64_t step, int64_t count);
-subscript host_list(const int64_t *places, int64_t count);
 
 /* Turns masks into places. */
 void count_marks(subscripts *s);
@@ -39,6 +38,8 @@ void check_bounds(const subscripts *s);
 /* With an axis for each subscript. */
 fm_shape selected_shape(const subscripts *s);
 
+const fm_array *listed_places(const subscript *item);
+const fm_array *with_integer(fm_op op, const fm_array *x, int64_t integer, fm_dtype compute);
 /* A view of x with an axis for each subscript, cut to the progressions and to the masks' lengths.
  */
 const fm_array *selected_window(const fm_array *x, const subscripts *s);

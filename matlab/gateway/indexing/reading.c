@@ -2,9 +2,7 @@
 #include "fusemat/indexing.h"
 #include "indexing/indexing.h"
 
-/* A view would keep all of x alive, and the next x(i) = v would have to copy it. So a part that is
- * smaller by this factor is a copy, which fuses with what reads it. */
-enum { SMALL_PART_RATIO = 4, LEAST_ELEMENTS_WORTH_FREEING = 1 << 14 };
+enum { SMALL_PART_RATIO = 4, LEAST_LARGE_SIZE = 1 << 14 };
 
 /* The result has the shape of a lone subscript, but a vector of a vector lies as that does. */
 static fm_shape linear_shape(const subscripts *s, int64_t count)
@@ -28,6 +26,24 @@ static const fm_array *marked_elements(const fm_array *x, const subscripts *s)
     return MAKE(fm_gather, selected_window(x, s), &mask, 1, FM_BOUNDS_SKIP);
 }
 
+static bool is_small_part(int64_t count, const fm_array *x)
+{
+    return fm_array_size(x) >= LEAST_LARGE_SIZE && count <= fm_array_size(x) / SMALL_PART_RATIO;
+}
+
+/* Linear indexing that does not first copy all of x into one line. */
+static const fm_array *scattered_elements(const fm_array *x, const fm_array *places)
+{
+    const fm_shape *shape = fm_array_shape(x);
+    fm_subscript key[FM_MAX_DIMS];
+    for (int i = 0; i < shape->ndim; i++) {
+        const fm_array *own = with_integer(FM_OP_REMAINDER, places, shape->dims[i], FM_INT64);
+        key[i] = (fm_subscript){FM_SUBSCRIPT_ARRAY, .as.array = own};
+        places = with_integer(FM_OP_FLOOR_DIVIDE, places, shape->dims[i], FM_INT64);
+    }
+    return MAKE(fm_gather, x, key, shape->ndim, FM_BOUNDS_SKIP);
+}
+
 static bool has_list(const subscripts *s)
 {
     for (int i = 0; i < s->count; i++) {
@@ -43,11 +59,13 @@ static const fm_array *selected_elements(const fm_array *x, subscripts *s)
         return marked_elements(x, s);
     count_marks(s);
     check_bounds(s);
+    if (s->count == 1 && is_small_part(s->items->count, x) && only_long_axis(&s->whole) < 0 &&
+        !fm_is_contiguous(x, FM_COLUMN_MAJOR))
+        return scattered_elements(x, listed_places(s->items));
     const fm_array *part = read_selection(x, s);
-    const int64_t size = fm_array_size(x);
-    if (has_list(s) || size < LEAST_ELEMENTS_WORTH_FREEING ||
-        fm_array_size(part) > size / SMALL_PART_RATIO)
+    if (has_list(s) || !is_small_part(fm_array_size(part), x))
         return part;
+    /* A view would keep all of x alive, and the next x(i) = v would have to copy it. This fuses. */
     return MAKE(fm_copy, part, FM_DTYPE_AUTO, FM_COLUMN_MAJOR);
 }
 

@@ -2,6 +2,19 @@
 #include "fusemat/indexing.h"
 #include "indexing/indexing.h"
 
+const fm_array *listed_places(const subscript *item)
+{
+    if (item->places)
+        return item->places;
+    return MAKE(fm_arange, item->count, fm_int(item->first), fm_int(item->step), FM_INT64, NULL);
+}
+
+const fm_array *with_integer(fm_op op, const fm_array *x, int64_t integer, fm_dtype compute)
+{
+    const fm_operand operands[] = {fm_array_operand(x), fm_scalar_operand(fm_int(integer))};
+    return MAKE(fm_map, op, operands, compute);
+}
+
 const fm_array *selected_window(const fm_array *x, const subscripts *s)
 {
     if (fm_array_shape(x)->ndim != s->count) {
@@ -35,9 +48,8 @@ static bool make_key(fm_subscript key[FM_MAX_DIMS], const subscripts *s)
             *entry = (fm_subscript){.as.basic = {FM_INDEX_RANGE, INT64_MIN, INT64_MAX, 1}};
             continue;
         }
-        const fm_array *places =
-            item->places ? item->places
-                         : MAKE(fm_arange, item->count, fm_int(0), fm_int(1), FM_INT64, NULL);
+        const subscript all = progression(0, 1, item->count);
+        const fm_array *places = listed_places(item->places ? item : &all);
         *entry = (fm_subscript){FM_SUBSCRIPT_ARRAY, .as.array = with_rank(places, i - lowest + 1)};
     }
     return highest >= 0;

@@ -50,7 +50,7 @@ subscript progression(int64_t first, int64_t step, int64_t count)
     return (subscript){first, step, .count = count, .reach = count > 0 ? greatest + 1 : 0};
 }
 
-subscript host_list(const int64_t *places, int64_t count)
+static subscript host_list(const int64_t *places, int64_t count)
 {
     if (count < 2)
         return progression(count ? places[0] : 0, 1, count);
@@ -161,10 +161,9 @@ static subscript from_device(const value *v, position at)
         check(fm_read(data, line, FM_ROW_MAJOR));
         return from_numbers(data, v->dtype, count, at);
     }
-    const fm_operand operands[] = {fm_array_operand(MAKE(fm_copy, line, FM_INT64, FM_ROW_MAJOR)),
-                                   fm_scalar_operand(fm_int(1))};
-    return (subscript){
-        .places = MAKE(fm_map, FM_OP_SUBTRACT, operands, FM_INT64), .count = count, .reach = reach};
+    const fm_array *indices = MAKE(fm_copy, line, FM_INT64, FM_ROW_MAJOR);
+    const fm_array *places = with_integer(FM_OP_SUBTRACT, indices, 1, FM_INT64);
+    return (subscript){.places = places, .count = count, .reach = reach};
 }
 
 static subscript read_subscript(const mxArray *argument, int64_t length, position at)
