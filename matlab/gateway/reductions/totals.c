@@ -99,7 +99,7 @@ void average(const call *c)
 }
 
 /* NaN is neither true to `any` nor false to `all`. */
-void truth(const call *c)
+void any_or_all(const call *c)
 {
     const request r = read_request(c, 1, ALL_AXES);
     const fm_array *x = value_array(&r.data);
