@@ -99,3 +99,11 @@
 %!   agree(@(a) find(a, 2, 'last'), x);
 %! end
 %!error <'first' or 'last'> find(g, 1, 'middle')
+
+%!test
+%! for dims = {[3, 4], [3, 2, 2], [2, 2]}
+%!   agree(@(i, j) sub2ind(dims{1}, i, j), {[1, 3; 2, 2], int8([4, 1; 2, 3])});
+%!   agree(@(i) ind2sub(dims{1}, i), {[12, 1, 5]}, 0, 2);
+%!   agree(@(i) ind2sub(dims{1}, i), {[4; 3]}, 0, 4);
+%! end
+%!error <1x2 and 1x1 do not match> sub2ind([3, 3], gpuArray([1, 2]), 1)

@@ -22,27 +22,21 @@ static fm_shape found_shape(const fm_shape *whole, int64_t count)
     return is_row ? (fm_shape){2, {1, count}} : (fm_shape){2, {count, 1}};
 }
 
-static void give_indices(const fm_array *places)
-{
-    give(with_integer(FM_OP_ADD, places, 1, FM_FLOAT64));
-}
-
 void find_nonzeros(const call *c)
 {
     const fm_array *x = to_array(c->arguments[0]);
     const fm_array *line = as_line(x);
     const fm_array *found = asked_places(c, line);
     const fm_shape shape = found_shape(fm_array_shape(x), fm_array_size(found));
-    const fm_array *places = with_shape(found, &shape);
     if (c->wanted == 1) {
-        give_indices(places);
+        give_places(found, &shape);
         return;
     }
-    const int64_t rows = fm_array_shape(x)->dims[0];
-    const fm_array *values =
-        c->wanted > 2 ? with_shape(MAKE(fm_take, line, found, 0, FM_BOUNDS_SKIP), &shape) : NULL;
-    give_indices(with_integer(FM_OP_REMAINDER, places, rows, FM_INT64));
-    give_indices(with_integer(FM_OP_FLOOR_DIVIDE, places, rows, FM_INT64));
-    if (values)
-        give(values);
+    const fm_shape matrix = folded(fm_array_shape(x), 2);
+    const fm_array *parts[2];
+    unravel(parts, found, &matrix);
+    give_places(parts[0], &shape);
+    give_places(parts[1], &shape);
+    if (c->wanted > 2)
+        give(with_shape(MAKE(fm_take, line, found, 0, FM_BOUNDS_SKIP), &shape));
 }

@@ -1,4 +1,4 @@
-/* Subscripts: how they are read (subscripts.c), and what they select (selection.c). */
+/* What the functions of subscripts share. */
 #ifndef GATEWAY_INDEXING_H
 #define GATEWAY_INDEXING_H
 
@@ -24,13 +24,19 @@ typedef struct {
     fm_shape seen;  /* the same, with an axis for each subscript */
 } subscripts;
 
-const fm_array *to_indexed_array(const value *v);
-/* Checks the struct array that subsref takes, and counts its pairs of parentheses. */
-size_t count_levels(const mxArray *levels);
-/* It refuses what is no positive integer, and waits to know that of a gpuArray. */
-void read_subscripts(subscripts *s, const mxArray *levels, size_t level, const fm_shape *whole);
-subscript progression(int64_t first, int64_t step, int64_t count);
+/* ---- The arguments of subsref and subsasgn (arguments.c) ---- */
 
+const fm_array *to_indexed_array(const value *v);
+/* Checks the struct array of subscripts, and counts its pairs of parentheses. */
+size_t count_levels(const mxArray *levels);
+void read_subscripts(subscripts *s, const mxArray *levels, size_t level, const fm_shape *whole);
+
+/* ---- Subscripts (subscripts.c) ---- */
+
+subscript progression(int64_t first, int64_t step, int64_t count);
+/* It refuses what is no positive integer, and waits to know that of a gpuArray. */
+void read_arguments(subscripts *s, const mxArray *const *arguments, int count,
+                    const fm_shape *whole);
 /* Turns masks into places. */
 void count_marks(subscripts *s);
 bool is_in_bounds(const subscripts *s);
@@ -38,16 +44,22 @@ void check_bounds(const subscripts *s);
 /* With an axis for each subscript. */
 fm_shape selected_shape(const subscripts *s);
 
+/* ---- What they select (selection.c, deleting.c) ---- */
+
 const fm_array *listed_places(const subscript *item);
-const fm_array *with_integer(fm_op op, const fm_array *x, int64_t integer, fm_dtype compute);
-/* A view of x with an axis for each subscript, cut to the progressions and to the masks' lengths.
- */
+/* A view of x with an axis for each subscript, cut to the progressions and the masks' lengths. */
 const fm_array *selected_window(const fm_array *x, const subscripts *s);
 /* These take places that are within bounds. The values are one, or as many as are selected. */
 const fm_array *read_selection(const fm_array *x, const subscripts *s);
 void write_selection(fm_array *target, const subscripts *s, fm_operand values);
-
-/* x(s) = [] */
 const fm_array *without_selection(const fm_array *x, subscripts *s);
+
+/* ---- Arithmetic on places (converting.c) ---- */
+
+const fm_array *with_integer(fm_op op, const fm_array *x, int64_t integer, fm_dtype compute);
+/* The place along each axis. */
+void unravel(const fm_array **parts, const fm_array *places, const fm_shape *shape);
+/* As doubles that count from 1. */
+void give_places(const fm_array *places, const fm_shape *shape);
 
 #endif

@@ -36,11 +36,10 @@ static const fm_array *scattered_elements(const fm_array *x, const fm_array *pla
 {
     const fm_shape *shape = fm_array_shape(x);
     fm_subscript key[FM_MAX_DIMS];
-    for (int i = 0; i < shape->ndim; i++) {
-        const fm_array *own = with_integer(FM_OP_REMAINDER, places, shape->dims[i], FM_INT64);
-        key[i] = (fm_subscript){FM_SUBSCRIPT_ARRAY, .as.array = own};
-        places = with_integer(FM_OP_FLOOR_DIVIDE, places, shape->dims[i], FM_INT64);
-    }
+    const fm_array *parts[FM_MAX_DIMS];
+    unravel(parts, places, shape);
+    for (int i = 0; i < shape->ndim; i++)
+        key[i] = (fm_subscript){FM_SUBSCRIPT_ARRAY, .as.array = parts[i]};
     return MAKE(fm_gather, x, key, shape->ndim, FM_BOUNDS_SKIP);
 }
 
@@ -67,13 +66,6 @@ static const fm_array *selected_elements(const fm_array *x, subscripts *s)
         return part;
     /* A view would keep all of x alive, and the next x(i) = v would have to copy it. This fuses. */
     return MAKE(fm_copy, part, FM_DTYPE_AUTO, FM_COLUMN_MAJOR);
-}
-
-const fm_array *to_indexed_array(const value *v)
-{
-    if (v->sparse)
-        refuse("sparse", "a sparse gpuArray cannot be indexed; use full or gather first");
-    return value_array(v);
 }
 
 void read_subscripted(const call *c)

@@ -9,12 +9,6 @@ const fm_array *listed_places(const subscript *item)
     return MAKE(fm_arange, item->count, fm_int(item->first), fm_int(item->step), FM_INT64, NULL);
 }
 
-const fm_array *with_integer(fm_op op, const fm_array *x, int64_t integer, fm_dtype compute)
-{
-    const fm_operand operands[] = {fm_array_operand(x), fm_scalar_operand(fm_int(integer))};
-    return MAKE(fm_map, op, operands, compute);
-}
-
 const fm_array *selected_window(const fm_array *x, const subscripts *s)
 {
     if (fm_array_shape(x)->ndim != s->count) {

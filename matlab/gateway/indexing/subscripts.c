@@ -184,34 +184,14 @@ static subscript read_subscript(const mxArray *argument, int64_t length, positio
     return item;
 }
 
-size_t count_levels(const mxArray *levels)
+void read_arguments(subscripts *s, const mxArray *const *arguments, int count,
+                    const fm_shape *whole)
 {
-    if (!mxIsStruct(levels))
-        refuse("argument", "the subscripts must be a struct with the fields type and subs");
-    const size_t count = mxGetNumberOfElements(levels);
-    for (size_t i = 0; i < count; i++) {
-        const mxArray *type = mxGetField(levels, (mwIndex)i, "type");
-        const mxArray *cell = mxGetField(levels, (mwIndex)i, "subs");
-        if (!type || !is_word(type, "()"))
-            refuse("index", "a gpuArray is indexed with (), and has no fields or cells");
-        if (!cell || !(mxIsCell(cell) || is_word(cell, ":")))
-            refuse("argument", "the field subs must be a cell");
-    }
-    return count;
-}
-
-void read_subscripts(subscripts *s, const mxArray *levels, size_t level, const fm_shape *whole)
-{
-    const mxArray *cell = mxGetField(levels, (mwIndex)level, "subs");
-    const int64_t count = (int64_t)mxGetNumberOfElements(cell);
-    s->count = count < FM_MAX_DIMS ? (int)count : FM_MAX_DIMS;
+    s->count = count < FM_MAX_DIMS ? count : FM_MAX_DIMS;
     s->whole = *whole;
     s->seen = folded(whole, s->count);
     for (int i = 0; i < count; i++) {
-        const mxArray *argument = mxIsCell(cell) ? mxGetCell(cell, i) : cell;
-        if (!argument)
-            refuse("argument", "subscript %d is missing", i + 1);
-        const subscript item = read_subscript(argument, extent(&s->seen, i), (position){s, i});
+        const subscript item = read_subscript(arguments[i], extent(&s->seen, i), (position){s, i});
         if (i < FM_MAX_DIMS)
             s->items[i] = item;
         else if (item.mask || item.count != 1 || item.reach != 1)

@@ -79,6 +79,21 @@ int64_t *to_integers(const mxArray *const *arguments, int count, const char *wha
     return integers;
 }
 
+fm_shape to_size_vector(const mxArray *argument, int least)
+{
+    int64_t count;
+    const int64_t *extents = to_integers(&argument, 1, "the sizes", &count);
+    if (count < least)
+        refuse("argument", "the size needs at least %d elements, not %" PRId64, least, count);
+    fm_shape shape = {0};
+    for (int64_t i = 0; i < count; i++) {
+        if (extents[i] < 0)
+            refuse("argument", "a size must be at least 0, not %" PRId64, extents[i]);
+        set_extent(&shape, i, extents[i]);
+    }
+    return shape;
+}
+
 const fm_array *reversed_axes(const fm_array *x)
 {
     return fm_array_shape(x)->ndim < 2 ? x : MAKE(fm_transpose, x, NULL);

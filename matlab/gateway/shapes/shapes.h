@@ -16,6 +16,8 @@ int only_long_axis(const fm_shape *shape);
 fm_shape line_along(int axis, int64_t count);
 /* The integers in `count` arguments, one after another, in scratch memory. */
 int64_t *to_integers(const mxArray *const *arguments, int count, const char *what, int64_t *found);
+/* A size such as [2, 3], with at least so many elements. */
+fm_shape to_size_vector(const mxArray *argument, int least);
 
 /* Views. The core counts in row-major order, which is column-major once the axes are reversed. */
 const fm_array *reversed_axes(const fm_array *x);

@@ -3,21 +3,6 @@
 
 #include <inttypes.h>
 
-static fm_shape size_from_vector(const mxArray *argument)
-{
-    int64_t count;
-    const int64_t *extents = to_integers(&argument, 1, "the sizes", &count);
-    if (count < 2)
-        refuse("argument", "a size has at least two elements, not %" PRId64, count);
-    fm_shape shape = {0};
-    for (int64_t i = 0; i < count; i++) {
-        if (extents[i] < 0)
-            refuse("argument", "a size must be at least 0, not %" PRId64, extents[i]);
-        set_extent(&shape, i, extents[i]);
-    }
-    return shape;
-}
-
 /* Unlike element_count, it cannot wrap. */
 static double real_count(const fm_shape *shape)
 {
@@ -53,7 +38,7 @@ void reshape_array(const call *c)
 {
     const fm_array *x = to_array(c->arguments[0]);
     const fm_shape shape =
-        c->count == 2 ? size_from_vector(c->arguments[1]) : size_from_scalars(c, fm_array_size(x));
+        c->count == 2 ? to_size_vector(c->arguments[1], 2) : size_from_scalars(c, fm_array_size(x));
     if (real_count(&shape) != (double)fm_array_size(x))
         refuse("size", "cannot reshape a %s array to %s", shape_text(fm_array_shape(x)),
                shape_text(&shape));
