@@ -98,6 +98,11 @@ char *to_text(const mxArray *argument, const char *what);
 /* Whether it is that word, in either case. */
 bool is_word(const mxArray *argument, const char *word);
 
+/* ---- Ranges (ranges.c) ---- */
+
+/* Whether host data is a range that has not been spelt out. It takes some 10 microseconds. */
+bool is_range(const mxArray *host, double *first, double *last);
+
 /* ---- Transfers (transfers.c) ---- */
 
 const fm_array *upload(const mxArray *host);

@@ -65,6 +65,18 @@
 %! g = gpuArray(sample([8, 6], 'double'));
 %! assert(kernels_of(@() g(2:end, end:-1:1)(:, [1, 3, 5])(true(1, 7), :)), 0);
 
+%!test # a long range is never spelt out: this one would take terabytes
+%! g = zeros(1, 1e12, 'like', gpuArray(true));
+%! assert(size(g(end:-3:2)), [1, 333333333333]);
+%! clear g
+%! x = sample([1, 9000], 'double');
+%! for i = {2:9000, 8999:-3:1, 1:2:6000}
+%!   check(x, i{1});
+%! end
+%! fail('gpuArray(x)(0:3000)', 'index 0 ');
+%! fail('gpuArray(x)(1:0.5:3000)', 'index 1.5 ');
+%! fail('gpuArray(x)(2:9001)', 'index 9001 ');
+
 %!test # a gpuArray indexes a host array
 %! x = magic(4);
 %! assert(x(gpuArray([2, 3; 5, 16])), x([2, 3; 5, 16]));

@@ -1,5 +1,6 @@
 /* Between linear indices and subscripts. Indices on the device are waited for, to be checked. */
 #include "indexing/indexing.h"
+#include "reductions/reductions.h"
 
 const fm_array *with_integer(fm_op op, const fm_array *x, int64_t integer, fm_dtype compute)
 {
@@ -14,11 +15,6 @@ void unravel(const fm_array **parts, const fm_array *places, const fm_shape *sha
         places = with_integer(FM_OP_FLOOR_DIVIDE, places, shape->dims[i], FM_INT64);
     }
     parts[shape->ndim - 1] = places;
-}
-
-void give_places(const fm_array *places, const fm_shape *shape)
-{
-    give(with_shape(with_integer(FM_OP_ADD, places, 1, FM_FLOAT64), shape));
 }
 
 /* The first argument is a size, and the others are subscripts into it. */
@@ -44,7 +40,7 @@ void subscripts_to_indices(const call *c)
     for (int i = s.count - 2; i >= 0; i--)
         places = MAKE(fm_binary, FM_OP_ADD, listed_places(&s.items[i]),
                       with_integer(FM_OP_MULTIPLY, places, s.seen.dims[i], FM_INT64));
-    give_places(places, &s.items->shape);
+    give_indices(places, &s.items->shape);
 }
 
 void indices_to_subscripts(const call *c)
@@ -55,5 +51,5 @@ void indices_to_subscripts(const call *c)
     const fm_array *parts[FM_MAX_DIMS];
     unravel(parts, listed_places(s.items), &seen);
     for (int i = 0; i < c->wanted; i++)
-        give_places(parts[i], &s.items->shape);
+        give_indices(parts[i], &s.items->shape);
 }

@@ -1,6 +1,7 @@
 /* find waits, since the data decides the size of its results. */
 #include "fusemat/indexing.h"
 #include "indexing/indexing.h"
+#include "reductions/reductions.h"
 
 static const fm_array *asked_places(const call *c, const fm_array *line)
 {
@@ -29,14 +30,14 @@ void find_nonzeros(const call *c)
     const fm_array *found = asked_places(c, line);
     const fm_shape shape = found_shape(fm_array_shape(x), fm_array_size(found));
     if (c->wanted == 1) {
-        give_places(found, &shape);
+        give_indices(found, &shape);
         return;
     }
     const fm_shape matrix = folded(fm_array_shape(x), 2);
     const fm_array *parts[2];
     unravel(parts, found, &matrix);
-    give_places(parts[0], &shape);
-    give_places(parts[1], &shape);
+    give_indices(parts[0], &shape);
+    give_indices(parts[1], &shape);
     if (c->wanted > 2)
         give(with_shape(MAKE(fm_take, line, found, 0, FM_BOUNDS_SKIP), &shape));
 }

@@ -59,7 +59,5 @@ const fm_array *without_selection(const fm_array *x, subscripts *s);
 const fm_array *with_integer(fm_op op, const fm_array *x, int64_t integer, fm_dtype compute);
 /* The place along each axis. */
 void unravel(const fm_array **parts, const fm_array *places, const fm_shape *shape);
-/* As doubles that count from 1. */
-void give_places(const fm_array *places, const fm_shape *shape);
 
 #endif

@@ -8,6 +8,8 @@
 
 /* So few are quicker to download than a kernel is to launch. */
 enum { MOST_DOWNLOADED_INDICES = 1024 };
+/* So few are quicker to read than the interpreter is to say whether they are a range. */
+enum { MOST_SPELT_OUT_INDICES = 2048 };
 /* Every integer up to it is a double, and no memory holds so many elements. */
 static const double GREATEST_INDEX = 0x1p53;
 
@@ -128,6 +130,14 @@ static subscript from_host(const value *v, position at)
                             at);
     if (count == 1)
         return progression(to_place(mxGetScalar(v->host), at), 1, 1);
+    double first;
+    double last;
+    if (count > MOST_SPELT_OUT_INDICES && is_range(v->host, &first, &last) && is_index(first) &&
+        is_index(last)) {
+        const int64_t span = (int64_t)(last - first);
+        if (span != 0 && span % (count - 1) == 0)
+            return progression((int64_t)first - 1, span / (count - 1), count);
+    }
     return from_numbers(mxGetData(v->host), v->dtype, count, at);
 }
 
