@@ -106,6 +106,7 @@ bool is_range(const mxArray *host, double *first, double *last);
 /* ---- Transfers (transfers.c) ---- */
 
 const fm_array *upload(const mxArray *host);
+const fm_array *upload_to(const mxArray *host, fm_device *device);
 mxArray *download(const fm_array *x);
 /* In sparse/. */
 const fm_sparse *upload_sparse(const mxArray *host);

@@ -14,16 +14,21 @@ static const double *character_codes(const mxArray *text)
     return codes;
 }
 
-const fm_array *upload(const mxArray *host)
+const fm_array *upload_to(const mxArray *host, fm_device *device)
 {
     const value v = to_value(host);
     const fm_dtype part = real_dtype(v.dtype);
     const void *data = mxIsChar(host) ? character_codes(host) : mxGetData(host);
-    const fm_array *re = MAKE(fm_from_host, data, &v.shape, part, FM_COLUMN_MAJOR, NULL);
+    const fm_array *re = MAKE(fm_from_host, data, &v.shape, part, FM_COLUMN_MAJOR, device);
     if (!is_complex(v.dtype))
         return re;
     return MAKE(fm_binary, FM_OP_COMPLEX, re,
-                MAKE(fm_from_host, mxGetImagData(host), &v.shape, part, FM_COLUMN_MAJOR, NULL));
+                MAKE(fm_from_host, mxGetImagData(host), &v.shape, part, FM_COLUMN_MAJOR, device));
+}
+
+const fm_array *upload(const mxArray *host)
+{
+    return upload_to(host, NULL);
 }
 
 mxArray *download(const fm_array *x)
