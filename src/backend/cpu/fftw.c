@@ -150,6 +150,37 @@ static void *make_plan(const fm_fft_problem *problem)
                                  ESTIMATE);
 }
 
+/* Another user of this FFTW, such as Octave, may have told its planner to use threads. Each of our
+ * own threads would then start more, for every line. */
+static void *make_serial_plan(const fm_fft_problem *problem)
+{
+    static const struct {
+        const char *libraries[2], *getter, *setter;
+    } names[] = {
+        {{"libfftw3f_threads.so.3", "libfftw3f_omp.so.3"},
+         "fftwf_planner_nthreads",
+         "fftwf_plan_with_nthreads"},
+        {{"libfftw3_threads.so.3", "libfftw3_omp.so.3"},
+         "fftw_planner_nthreads",
+         "fftw_plan_with_nthreads"},
+    };
+    const int is_double = problem->precision != FM_FLOAT32;
+    void *threading = NULL;
+    for (int i = 0; i < 2 && !threading; i++)
+        threading = fm_library_open_from(FM_ALREADY_LOADED, names[is_double].libraries[i]);
+    int (*get_threads)(void);
+    void (*set_threads)(int);
+    const fm_symbol symbols[] = {{(void *)&get_threads, names[is_double].getter},
+                                 {(void *)&set_threads, names[is_double].setter}};
+    const int threads = threading && !FM_FIND_FUNCTIONS(threading, symbols) ? get_threads() : 1;
+    if (threads <= 1)
+        return make_plan(problem);
+    set_threads(1);
+    void *plan = make_plan(problem);
+    set_threads(threads);
+    return plan;
+}
+
 static const fm_fft_plan *cached_plan(const fm_fft_problem *problem)
 {
     static fm_fft_cache cache;
@@ -160,7 +191,8 @@ static const fm_fft_plan *cached_plan(const fm_fft_problem *problem)
         const fm_fft_plan oldest = fm_fft_cache_take_oldest(&cache);
         functions_for(oldest.problem.precision)->destroy_plan(oldest.handle.fftw);
     }
-    return fm_fft_cache_add(&cache, &(fm_fft_plan){*problem, .handle.fftw = make_plan(problem)});
+    return fm_fft_cache_add(&cache,
+                            &(fm_fft_plan){*problem, .handle.fftw = make_serial_plan(problem)});
 }
 
 fm_cpu_line_fft fm_cpu_plan_line_fft(fm_fft_kind kind, fm_dtype precision, int64_t length)
