@@ -145,7 +145,17 @@ static const fm_padding PADDINGS[] = {{.widths = {1, 2}}, {.widths = {5, 0}}};
 
 #define ARRAY fm_array_operand
 #define SEGMENTS(detrend) (&(fm_segmenting){s->row, 0, 2, 0, 1, detrend, FM_SCALING_DENSITY, true})
+/* These are also planned anew each time, which is slow. Each has a kind of step of its own. */
+#define REPLANNED_CALLS(X)                                                                         \
+    X(fm_fft(m, FM_IFFT, x, NULL, (int64_t[]){3, 8}, FM_FFT_ORTHO))                                \
+    X(fm_fft(m, FM_RFFT, x, NULL, (int64_t[]){1, 6}, FM_FFT_FORWARD))                              \
+    X(convolve_by(FM_CONVOLVE_DIRECT, FM_PAD_REFLECT, s))                                          \
+    X(fm_sosfilt(m, m + 1, s->section, x, 1, NULL))                                                \
+    X(resample(FM_PADTYPE_LINE, s))                                                                \
+    X(fm_gaussian_filter(&x, x, &BOX, (double[]){1, 2}, NULL, FM_DTYPE_AUTO))                      \
+    X(fm_median_filter(&x, x, &BOX, NULL, FM_DTYPE_AUTO))
 #define CALLS(X)                                                                                   \
+    REPLANNED_CALLS(X)                                                                             \
     X(gather_in_place(s))                                                                          \
     X(scatter_by_mask(s))                                                                          \
     X(import_unaligned(s))                                                                         \
@@ -180,18 +190,13 @@ static const fm_padding PADDINGS[] = {{.widths = {1, 2}}, {.widths = {5, 0}}};
     X(fm_choose_indices(m, &s->stream, 1000, 2, NULL, false, NULL))                                \
     X(fm_choose_indices(m, &s->stream, SIDE, 2, s->chances, false, NULL))                          \
     X(fm_fftshift(m, x, NULL))                                                                     \
-    X(fm_fft(m, FM_IFFT, x, NULL, (int64_t[]){3, 8}, FM_FFT_ORTHO))                                \
     X(fm_fft(&x, FM_IRFFT, s->z, NULL, (int64_t[]){SIDE, SIDE}, FM_FFT_BACKWARD))                  \
-    X(fm_fft(m, FM_RFFT, x, NULL, (int64_t[]){1, 6}, FM_FFT_FORWARD))                              \
-    X(convolve_by(FM_CONVOLVE_DIRECT, FM_PAD_REFLECT, s))                                          \
     X(convolve_by(FM_CONVOLVE_SINGLE_FFT, FM_PAD_WRAP, s))                                         \
     X(convolve_by(FM_CONVOLVE_OVERLAP_SAVE, FM_PAD_CONSTANT, s))                                   \
     X(fm_lfilter(m, m + 1, s->chances, s->row, x, 0, NULL))                                        \
-    X(fm_sosfilt(m, m + 1, s->section, x, 1, NULL))                                                \
     X(fm_lfilter_zi(m, s->chances, s->row, NULL))                                                  \
     X(fm_sosfilt_zi(m, s->section, NULL))                                                          \
     X(resample(FM_PADTYPE_MEDIAN, s))                                                              \
-    X(resample(FM_PADTYPE_LINE, s))                                                                \
     X(fm_firwin(m, 9, &(fm_bands){1, (double[]){0.3}, true}, &CHEBYSHEV, true, FM_FLOAT64, NULL))  \
     X(fm_get_window(m, &DPSS, 9, FM_FLOAT64, NULL))                                                \
     X(fm_hilbert(&s->z, x, -1, 0))                                                                 \
@@ -200,10 +205,8 @@ static const fm_padding PADDINGS[] = {{.widths = {1, 2}}, {.widths = {5, 0}}};
     X(fm_spectrogram(m, x, SEGMENTS(FM_DETREND_NONE), FM_SPECTROGRAM_PHASE))                       \
     X(fm_welch(m, x, s->z, SEGMENTS(FM_DETREND_CONSTANT), FM_AVERAGE_MEDIAN))                      \
     X(fm_ca_cfar(m, m + 1, x, &DETECTOR))                                                          \
-    X(fm_gaussian_filter(&x, x, &BOX, (double[]){1, 2}, NULL, FM_DTYPE_AUTO))                      \
     X(fm_uniform_filter(&s->z, s->z, &BOX, FM_DTYPE_AUTO))                                         \
     X(fm_sobel(&x, x, 0, (fm_pad_mode[]){FM_PAD_EDGE, FM_PAD_WRAP}, fm_int(0), FM_DTYPE_AUTO))     \
-    X(fm_median_filter(&x, x, &BOX, NULL, FM_DTYPE_AUTO))                                          \
     X(fm_rank_filter(m, x, &BOX, CROSS, 1, FM_INT32))                                              \
     X(fm_cholesky(m, x, true))                                                                     \
     X(fm_qr(m, m + 1, x, true))                                                                    \
@@ -220,6 +223,7 @@ static const fm_padding PADDINGS[] = {{.widths = {1, 2}}, {.widths = {5, 0}}};
 
 #define TEXT_OF(call) #call,
 static const char *const CALL_TEXTS[] = {CALLS(TEXT_OF)};
+static const int REPLANNED_COUNT = COUNT_OF(((const char *[]){REPLANNED_CALLS(TEXT_OF)}));
 
 static fm_status make_call(int number, subject *s)
 {
@@ -308,7 +312,7 @@ static bool fail_allocation(int allocation, int number, bool is_shared, bool las
     prepare(&s, is_shared);
     OK(fm_free_cached_memory());
     fm_explainer *explainer = NULL;
-    if (!is_shared && !lasts) /* an explained batch is planned anew */
+    if (number < REPLANNED_COUNT && !is_shared && !lasts) /* an explained batch is planned anew */
         OK(fm_explain_start(&explainer));
     shortage.allocations_left = allocation;
     shortage.lasts = lasts;
