@@ -8,12 +8,7 @@ import numpy as np
 
 from bench.row import FLOAT_BYTES, SOME_ROWS, Cost, Host, Row, Shape, eager, signed, wide
 from bench.rows.routines import label
-
-
-def scipy_signal() -> Any:
-    from scipy import signal  # the other families run without SciPy
-
-    return signal
+from bench.rows.spectra import scipy_signal
 
 
 def filtering(

@@ -70,6 +70,18 @@ def istft(shape: Shape, segment: int = SEGMENT) -> Row:
     )
 
 
+def window(kind: str, length: int, *parameters: float) -> Row:
+    named = (kind, *parameters) if parameters else kind
+    return Row(
+        name=f"window{length}/{kind}",
+        inputs=list,
+        cost=Cost(written=np.float64().nbytes * length),
+        portable=eager(lambda library: library.signal().get_window(named, length)),
+        reference=lambda: scipy_signal().get_window(named, length)[SOME_ROWS],
+        checked=SOME_ROWS,
+    )
+
+
 def thresholds_by_sums(xp: Any, power: Any) -> Any:
     """Along rows, for the cells whose training cells are all there, and not in column 0."""
     reach = GUARD_CELLS + TRAINING_CELLS
@@ -125,4 +137,6 @@ ROWS = [
     hilbert(RECORDINGS),
     hilbert((4096, 4096)),
     cfar((4096, 4096)),
+    window("hann", 2**22),
+    window("kaiser", 2**22, 8.6),
 ]

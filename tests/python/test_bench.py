@@ -61,6 +61,7 @@ SMALL_ROWS = {
     "mlp/plain": lambda rows: rows.ROWS["mlp/plain"],
     "adam/plain": lambda rows: rows.plain.adam(130),
     "fft2": lambda rows: rows.routines.fft2(130),
+    "window": lambda rows: rows.spectra.window("kaiser", 300, 5),
     "radar": lambda rows: rows.radar.chain(2, 6, 40, 9),
     "stft": lambda rows: rows.spectra.of_segments("stft", (2, 300), 32),
     "spectrogram": lambda rows: rows.spectra.of_segments("spectrogram", (2, 300), 32),

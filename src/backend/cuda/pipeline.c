@@ -25,13 +25,14 @@ static bool is_real(fm_fft_kind kind)
     return kind >= FM_REAL_FORWARD;
 }
 
-/* Short lines keep enough threads to read and write whole sectors. */
+/* Short lines keep enough threads to read and write whole sectors. The radix, and so the result,
+ * does not depend on the layout. */
 static geometry lay_out(fm_fft_kind kind, fm_dtype precision, int64_t points, int abreast)
 {
     geometry g = {.pairs = (int)points >> is_real(kind),
                   .held = 4,
                   .point_bytes = 2 * (int)fm_item_size(precision)};
-    while (g.held * g.point_bytes < HELD_BYTES && 2 * g.held * g.held <= g.pairs * abreast)
+    while (g.held * g.point_bytes < HELD_BYTES && 2 * g.held * g.held <= g.pairs)
         g.held *= 2;
     const int team = g.pairs / g.held;
     g.threads = team * abreast > FM_CUDA_THREADS ? team * abreast : FM_CUDA_THREADS;
