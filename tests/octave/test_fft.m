@@ -45,7 +45,8 @@
 %! agree(@fftshift, {int8(1:5)});
 
 %!test  # transform, product, inverse and crop are one kernel
-%! [x, gain] = deal(gpuArray(sample([50, 4], 'complex single')), gpuArray(sample([64, 1], 'single')));
+%! x = gpuArray(sample([50, 4], 'complex single'));
+%! gain = gpuArray(sample([64, 1], 'single'));
 %! assert(kernels_of(@() abs(ifft(fft(x, 64) .* gain)(1:50, :))), 1);
 
 %!test  # FFTW's threads are for the host's transforms alone

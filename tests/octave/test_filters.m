@@ -33,7 +33,8 @@
 %! agree(@fftfilt, {b, zeros(3, 0)});
 %! x = randn(20, 2);
 %! assert_same(fftfilt([b; a]', gpuArray(x)), [filter(b, 1, x(:, 1)), filter(a, 1, x(:, 2))], 50);
-%! assert_same(fftfilt([b; a]', gpuArray(x(:, 1)')), [filter(b, 1, x(:, 1)), filter(a, 1, x(:, 1))], 50);
+%! assert_same(fftfilt([b; a]', gpuArray(x(:, 1)')), ...
+%!             [filter(b, 1, x(:, 1)), filter(a, 1, x(:, 1))], 50);
 
 %!error <a column for each> fftfilt(ones(3, 2), gpuArray(ones(5, 3)))
 %!error <must not be empty> fftfilt([], gpuArray(1:3))

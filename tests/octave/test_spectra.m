@@ -26,6 +26,9 @@
 %! assert_same(t, (22.5 + 23 * (0:6)) / (2 * pi), 4);
 %! assert_same(p, folded, 1e3);
 %! assert(size(spectrogram(g, [], 3), 2), 8);
+%! [s, ~, t, p] = spectrogram(g, 'MinThreshold', -10, 'OutputTimeDimension', 'downrows');
+%! assert_same(p, (folded .* (folded >= 0.1))', 1e3);
+%! assert([size(s); size(t)], [7, 129; 7, 1]);
 
 %!test  # an odd count has no Nyquist frequency, and a short transform wraps the segments
 %! for points = [25, 9]
@@ -37,7 +40,8 @@
 %! end
 %! assert_same(pwelch(g, w, 5, 9, 100, 'maxhold'), max(folded, [], 2), 1e3);
 %! assert_same(pwelch(g, w, 5, 9, 100, 'minhold'), min(folded, [], 2), 1e3);
-%! assert_same(pwelch(x, gpuArray(w), 5, 9, [], 'power'), mean(folded, 2) * 100 * sumsq(w) / sum(w) ^ 2, 1e3);
+%! assert_same(pwelch(x, gpuArray(w), 5, 9, [], 'power'), ...
+%!             mean(folded, 2) * 100 * sumsq(w) / sum(w) ^ 2, 1e3);
 
 %!test
 %! z = sample([203, 2], 'complex single');

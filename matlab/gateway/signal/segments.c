@@ -27,6 +27,21 @@ static void read_word(segmenting *s, const mxArray *word, bool averages)
         refuse_option(word);
 }
 
+/* Whether the name is that of one of spectrogram's settings. */
+static bool read_setting(segmenting *s, const mxArray *name, const mxArray *setting)
+{
+    if (is_word(name, "MinThreshold")) {
+        s->least_power = pow(10, to_real(setting, "the threshold") / 10);
+        return true;
+    }
+    if (!is_word(name, "OutputTimeDimension"))
+        return false;
+    s->has_time_down_rows = is_word(setting, "downrows");
+    if (!s->has_time_down_rows && !is_word(setting, "acrosscolumns"))
+        refuse_option(setting);
+    return true;
+}
+
 /* A length, as that of a Hamming window, or the window itself. */
 static const fm_array *read_window(const call *c, int64_t samples)
 {
@@ -95,7 +110,9 @@ segmenting read_segmenting(const call *c, bool averages)
     const mxArray *numeric[MOST_NUMERIC] = {c->arguments[0]};
     call rest = {.count = 1, .arguments = numeric};
     for (int i = 1; i < c->count; i++) {
-        if (mxIsChar(c->arguments[i]))
+        if (!averages && i + 1 < c->count && read_setting(&s, c->arguments[i], c->arguments[i + 1]))
+            i++;
+        else if (mxIsChar(c->arguments[i]))
             read_word(&s, c->arguments[i], averages);
         else if (rest.count < MOST_NUMERIC)
             numeric[rest.count++] = c->arguments[i];

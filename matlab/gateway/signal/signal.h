@@ -48,6 +48,8 @@ typedef struct {
     frequency_range range;
     bool is_density;
     fm_reduction trace;
+    double least_power; /* any less is given as 0 */
+    bool has_time_down_rows;
 } segmenting;
 
 /* pwelch `averages`, and so takes a matrix and a trace. */

@@ -86,7 +86,9 @@ static const fm_array *as_result(const segmenting *s, const fm_array *spectra)
 {
     const int64_t shifts[3] = {negative_count(s)};
     const fm_shape shape = folded(fm_array_shape(spectra), 2);
-    return with_shape(shifts[0] > 0 ? MAKE(fm_roll, spectra, shifts) : spectra, &shape);
+    const fm_array *matrix =
+        with_shape(shifts[0] > 0 ? MAKE(fm_roll, spectra, shifts) : spectra, &shape);
+    return s->has_time_down_rows ? reversed_axes(matrix) : matrix;
 }
 
 static const fm_array *frequencies_of(const segmenting *s)
@@ -119,13 +121,16 @@ void short_time_spectra(const call *c)
     const fm_array *spectra = spectra_of(&s);
     const int64_t count = fm_array_shape(spectra)->dims[2];
     const fm_array *power = scales ? MAP2(MULTIPLY, squared_magnitudes(spectra), scales) : NULL;
+    if (power && s.least_power > 0)
+        power = MAP3(WHERE, MAP2(LESS, power, s.least_power), 0.0, power);
     give(as_result(&s, spectra));
     if (c->wanted > 1)
         give(as_vector(frequencies_of(&s), 0));
     if (c->wanted > 2) {
         const double middle = (double)fm_array_size(s.window) / 2;
         const fm_array *middles = ramp(count, middle, (double)hop_of(&s), FM_FLOAT64);
-        give(as_vector(convert(MAP2(DIVIDE, middles, s.sample_rate), s.precision), 1));
+        const fm_array *times = convert(MAP2(DIVIDE, middles, s.sample_rate), s.precision);
+        give(as_vector(times, s.has_time_down_rows ? 0 : 1));
     }
     if (power)
         give(as_result(&s, power));

@@ -4,7 +4,8 @@ function varargout = pwelch(varargin)
   % vector of frequencies. It also takes 'onesided', 'twosided' or 'centered'; 'psd' or 'power';
   % and 'mean', 'maxhold' or 'minhold'.
   if nargout == 0
-    error('fusemat:arguments', 'pwelch: it does not plot a gpuArray; take its results and plot them');
+    error('fusemat:arguments', ...
+          'pwelch: it does not plot a gpuArray; take its results and plot them');
   end
   [varargout{1:nargout}] = fusemat_gateway('pwelch', varargin{:});
 end
