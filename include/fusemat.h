@@ -315,8 +315,29 @@ typedef enum fm_op {
     FM_OP_NEXTAFTER,
     FM_OP_LOGADDEXP,
     FM_OP_FMOD,
-    FM_OP_COMPLEX, /* a + b * i, keeping infinities and the signs of zeros */
-    FM_OP_CLIP,    /* minimum(maximum(a, b), c) */
+    FM_OP_COMPLEX,    /* a + b * i, keeping infinities and the signs of zeros */
+    FM_OP_CLIP,       /* minimum(maximum(a, b), c) */
+    FM_OP_ROUND_AWAY, /* halves go away from 0 */
+    FM_OP_SCALE,      /* each part of a, times the real part of b */
+    FM_OP_UNSCALE,    /* each part of a, over the real part of b */
+    /* REMAINDER and FMOD as MATLAB has them: for reals they come from the rounded quotient, and
+     * are 0 if b has a fraction and a is within a rounding of a multiple. The first is a if b is 0.
+     */
+    FM_OP_TOLERANT_REMAINDER,
+    FM_OP_TOLERANT_FMOD,
+    FM_OP_ERF,
+    FM_OP_ERFC,
+    FM_OP_ERFINV,
+    FM_OP_ERFCINV,
+    FM_OP_LOGB,  /* floor(log2(abs(a))), exactly */
+    FM_OP_LDEXP, /* a * 2^trunc(b), rounded once */
+    /* Integers alone. The exact result is rounded, halves away from 0, and held to the dtype's
+       range. */
+    FM_OP_SATURATING_ADD,
+    FM_OP_SATURATING_SUBTRACT,
+    FM_OP_SATURATING_MULTIPLY, /* a * b / 2^c, for c from 0 to 127; with any other c it is 0 */
+    FM_OP_SATURATING_DIVIDE,   /* 0 / 0 is 0 */
+    FM_OP_SATURATING_POW,      /* for a negative b it is POW */
     FM_OP_COUNT
 } fm_op;
 

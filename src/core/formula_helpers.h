@@ -63,6 +63,7 @@ static __device__ __forceinline__ T fm_opaque(T x)
     ((b) == 0 ? (T)0 : FM_IS_MINUS_ONE(b) ? (T)FM_NEGATE(a) : (T)((a) / (b) - FM_ROUNDS_UP(a, b)))
 #define FM_REMAINDER(a, b)                                                                         \
     ((b) == 0 || FM_IS_MINUS_ONE(b) ? (T)0 : (T)((a) % (b) + (FM_ROUNDS_UP(a, b) ? (b) : 0)))
+#define FM_TRUNCATED_REST(a, b) ((b) == 0 || FM_IS_MINUS_ONE(b) ? 0 : (a) % (b))
 
 /* A negative exponent gives the truncated quotient: 0 unless the base is 1 or -1. */
 #define FM_INTEGER_POWER(a, b)                                                                     \
@@ -93,6 +94,8 @@ FM_HELPER uint64_t fm_multiply_high(uint64_t a, uint64_t b)
     return (uint64_t)((unsigned __int128)a * b >> 64);
 #endif
 }
+
+#include "formula_saturating.h"
 
 typedef struct {
     uint32_t x, y, z, w;

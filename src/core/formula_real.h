@@ -78,3 +78,66 @@ FM_HELPER FM_R M(fm_clip)(FM_R a, FM_R lowest, FM_R highest)
     const FM_R raised = ((a < lowest) | (lowest != lowest)) ? lowest : a;
     return ((raised > highest) | (highest != highest)) ? highest : raised;
 }
+
+/* Adding a whole half would round up the number just below a half. */
+FM_HELPER FM_R M(fm_round_away)(FM_R a)
+{
+    const FM_R almost_half = sizeof(FM_R) == 4 ? 0x1.fffffep-2 : 0x1.fffffffffffffp-2;
+    return M(trunc)(a + M(copysign)(almost_half, a));
+}
+
+FM_HELPER FM_R M(fm_ldexp)(FM_R a, FM_R b)
+{
+    const FM_R beyond_any = 4096;
+    return b != b ? b : M(ldexp)(a, (int)M(fm_clip)(b, -beyond_any, beyond_any));
+}
+
+/* What is left of a after `times` times b, with the sign of `sign`. */
+FM_HELPER FM_R M(fm_tolerant_rest)(FM_R a, FM_R b, FM_R times, FM_R sign)
+{
+    const FM_R rounding = sizeof(FM_R) == 4 ? 0x1p-23 : 0x1p-52;
+    const FM_R nearest = M(fm_round_away)(a / b);
+    const bool is_multiple =
+        (b != M(trunc)(b)) & (M(fabs)(a / b - nearest) < rounding * M(fabs)(nearest));
+    const FM_R rest = is_multiple ? 0 : a - b * times;
+    return a == b ? rest : M(copysign)(rest, sign);
+}
+
+#ifndef __CUDACC_RTC__
+/* The x for which erf(x) is `area` and erfc(x) is `tail`, of which the smaller is exact. Halley's
+ * method refines Winitzki's approximation ("A handy approximation for the error function"). */
+FM_LONG_HELPER FM_R M(fm_invert_erf)(double area, double tail)
+{
+    if (tail == 0)
+        return (FM_R)INFINITY;
+    const double shape = 0.147;
+    const double logarithm = area < 0.5 ? log1p(-area * area) : log(tail * (1 + area));
+    const double middle = 2 / (FM_PI * shape) + logarithm / 2;
+    double x = sqrt(sqrt(middle * middle - logarithm / shape) - middle);
+    for (int steps = tail > 1e-3 ? 2 : 4; steps > 0; steps--) {
+        const double excess = area < 0.5 ? erf(x) - area : tail - erfc(x);
+        const double root = exp(x * x / 2); /* its square may overflow */
+        const double step = excess * root * root * (sqrt(FM_PI) / 2);
+        x -= step / (1 + x * step);
+    }
+    return (FM_R)x;
+}
+#endif
+
+FM_HELPER FM_R M(fm_erfinv)(FM_R a)
+{
+#ifdef __CUDACC_RTC__
+    return M(erfinv)(a);
+#else
+    return M(copysign)(M(fm_invert_erf)(fabs((double)a), 1 - fabs((double)a)), a);
+#endif
+}
+
+FM_HELPER FM_R M(fm_erfcinv)(FM_R a)
+{
+#ifdef __CUDACC_RTC__
+    return M(erfcinv)(a);
+#else
+    return M(copysign)(M(fm_invert_erf)(fabs(1 - (double)a), a < 1 ? a : 2 - a), 1 - a);
+#endif
+}

@@ -12,7 +12,7 @@ static const fm_op libmvec_ops[] = {FM_OP_EXP,   FM_OP_EXPM1, FM_OP_LOG,   FM_OP
                                     FM_OP_LOG10, FM_OP_SIN,   FM_OP_COS,   FM_OP_TAN,   FM_OP_TANH,
                                     FM_OP_POW,   FM_OP_HYPOT, FM_OP_ACOS,  FM_OP_ASIN,  FM_OP_ATAN,
                                     FM_OP_SINH,  FM_OP_COSH,  FM_OP_ACOSH, FM_OP_ASINH, FM_OP_ATANH,
-                                    FM_OP_EXP2,  FM_OP_CBRT,  FM_OP_ATAN2};
+                                    FM_OP_EXP2,  FM_OP_CBRT,  FM_OP_ATAN2, FM_OP_ERF,   FM_OP_ERFC};
 enum { LIBMVEC_OP_COUNT = sizeof libmvec_ops / sizeof *libmvec_ops };
 
 static bool can_run(const fm_cpu_loop_set *set)

@@ -12,7 +12,14 @@ enum { HAS_FLOAT64 = 1, HAS_RARE_OPS = 2 };
 
 static bool is_rare(fm_op op)
 {
-    return op >= FM_OP_ACOS && op <= FM_OP_FMOD;
+    return (op >= FM_OP_ACOS && op <= FM_OP_FMOD) ||
+           (op >= FM_OP_TOLERANT_REMAINDER && op <= FM_OP_SATURATING_POW);
+}
+
+/* Integers are widened to 64 bits, where they would saturate too late. */
+static bool needs_own_width(fm_op op, fm_dtype dtype)
+{
+    return op >= FM_OP_SATURATING_ADD && op <= FM_OP_SATURATING_POW && fm_item_size(dtype) < 8;
 }
 
 bool fm_cuda_can_interpret(const fm_step *step)
@@ -22,7 +29,8 @@ bool fm_cuda_can_interpret(const fm_step *step)
     int words = (step->operand_count + 1) * (1 + step->rank) + step->node_count;
     for (const fm_node *node = step->nodes; node < step->nodes + step->node_count; node++) {
         if (node->kind == FM_NODE_GATHER || fm_kind_of(node->dtype) == FM_KIND_COMPLEX ||
-            (node->kind == FM_NODE_OP && fm_is_user_op(node->op)))
+            (node->kind == FM_NODE_OP &&
+             (fm_is_user_op(node->op) || needs_own_width(node->op, node->dtype))))
             return false;
         words += node->kind == FM_NODE_SCALAR;
     }

@@ -134,6 +134,8 @@ UNARY_LOOP(asinh, NAME(call_unary)(out, FM_OP_ASINH, a, count))
 UNARY_LOOP(atanh, NAME(call_unary)(out, FM_OP_ATANH, a, count))
 UNARY_LOOP(exp2, NAME(call_unary)(out, FM_OP_EXP2, a, count))
 UNARY_LOOP(cbrt, NAME(call_unary)(out, FM_OP_CBRT, a, count))
+UNARY_LOOP(erf, NAME(call_unary)(out, FM_OP_ERF, a, count))
+UNARY_LOOP(erfc, NAME(call_unary)(out, FM_OP_ERFC, a, count))
 
 INLINE void NAME(call_binary)(NAME(vector) * out, fm_op op, const NAME(vector) * a,
                               const NAME(vector) * b, unsigned varying, int64_t chunks)
@@ -219,7 +221,8 @@ static fm_cpu_map_loop *NAME(find_vector_math)(fm_op op)
         [FM_OP_COSH] = NAME(vector_cosh),   [FM_OP_ACOSH] = NAME(vector_acosh),
         [FM_OP_ASINH] = NAME(vector_asinh), [FM_OP_ATANH] = NAME(vector_atanh),
         [FM_OP_EXP2] = NAME(vector_exp2),   [FM_OP_CBRT] = NAME(vector_cbrt),
-        [FM_OP_ATAN2] = NAME(vector_atan2),
+        [FM_OP_ATAN2] = NAME(vector_atan2), [FM_OP_ERF] = NAME(vector_erf),
+        [FM_OP_ERFC] = NAME(vector_erfc),
     };
     if (op == FM_OP_SIGMOID)
         return LIBMVEC(FM_OP_EXP) ? NAME(vector_sigmoid) : NULL;
