@@ -2,7 +2,6 @@
 
 #include "fusemat/elementwise.h"
 
-#include <math.h>
 #include <string.h>
 
 static const struct {
@@ -90,15 +89,6 @@ fm_dtype arithmetic_dtype(fm_dtype a, fm_dtype b)
     return is_integer(a) ? a : b;
 }
 
-/* Adding a whole half would round up the number just below a half. */
-static const fm_array *moved_outwards(const fm_array *x)
-{
-    const fm_dtype dtype = fm_array_dtype(x);
-    const double almost_half = dtype == FM_FLOAT32 ? nextafterf(0.5F, 0) : nextafter(0.5, 0);
-    const fm_operand operands[] = {fm_scalar_operand(fm_real(almost_half)), fm_array_operand(x)};
-    return MAKE(fm_binary, FM_OP_ADD, x, MAKE(fm_map, FM_OP_COPYSIGN, operands, dtype));
-}
-
 static const fm_array *within_range(const fm_array *x, fm_dtype target)
 {
     const fm_dtype source = fm_array_dtype(x);
@@ -116,6 +106,6 @@ const fm_array *convert(const fm_array *x, fm_dtype dtype)
     if (is_complex(source) && is_integer(dtype))
         refuse("class", "complex integers are not supported");
     if (is_integer(dtype) && source != FM_BOOL)
-        x = is_floating(source) ? moved_outwards(x) : within_range(x, dtype);
+        x = is_floating(source) ? MAKE(fm_unary, FM_OP_ROUND_AWAY, x) : within_range(x, dtype);
     return MAKE(fm_copy, x, dtype, FM_KEEP_ORDER);
 }
