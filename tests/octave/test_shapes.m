@@ -49,6 +49,18 @@
 %! agree(@transpose, {sparse(x(:, :, 1))});
 %! agree(@ctranspose, {sparse(x(:, :, 1))});
 
+%!test
+%! for kind = {'double', 'complex single', 'logical', 'int8', 'uint64'}
+%!   agree(@diff, {sample([5, 3], kind{1})});
+%! end
+%! x = sample([1, 5, 3], 'double');
+%! for f = {@diff, @(a) diff(a, 3), @(a) diff(a, 0), @(a) diff(a, [], 3), @(a) diff(a, 9, 2), ...
+%!          @(a) diff(a, 1, 1), @(a) diff(a, 1, 4), @(a) diff(a, -1), @(a) diff(a(1))}
+%!   agree(f{1}, {x});
+%! end
+%! assert_same(diff(g, 3), diff(diff(diff(magic(3)))));
+
+%!assert(kernels_of(@() g(2:end, :) - g(1:end - 1, :)), 1)
 %!assert(kernels_of(@() rot90(flip(permute(reshape(g, 1, 3, 3), [3, 2, 1]))).'), 0)
 %!error <cannot reshape a 3x3 array to 2x4> reshape(g, 2, 4)
 %!error <only one size can be> reshape(g, [], [])

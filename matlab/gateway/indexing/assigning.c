@@ -1,7 +1,6 @@
 /* x(i, j, ...) = v writes a copy of x, which takes over the memory of x if that has died. */
+#include "elementwise/elementwise.h"
 #include "indexing/indexing.h"
-
-#include <inttypes.h>
 
 /* The array keeps its class if that can hold complex values, or need not. It is Octave's rule that
  * singles make a logical array double. */
@@ -10,13 +9,6 @@ static fm_dtype assigned_dtype(fm_dtype array, fm_dtype values)
     if (is_complex(values))
         return is_integer(array) ? values : complex_dtype(array);
     return array == FM_BOOL && values == FM_FLOAT32 ? FM_FLOAT64 : array;
-}
-
-static fm_operand to_values(const value *v, fm_dtype dtype)
-{
-    if (v->host && element_count(&v->shape) == 1 && !is_complex(v->dtype) && is_floating(dtype))
-        return fm_scalar_operand(fm_real(mxGetScalar(v->host)));
-    return fm_array_operand(convert(value_array(v), dtype));
 }
 
 static fm_shape without_ones(const fm_shape *shape)
@@ -133,7 +125,7 @@ static void blend(fm_array *target, const subscripts *s, fm_operand values)
 
 static const fm_array *with_values(const fm_array *x, subscripts *s, const value *v, fm_dtype dtype)
 {
-    const fm_operand values = to_values(v, dtype);
+    const fm_operand values = as_dtype(to_term(v), dtype).operand;
     if (can_blend(s, &v->shape)) {
         fm_array *copy = writable_copy(x, &s->whole, dtype);
         blend(copy, s, values);

@@ -78,11 +78,11 @@ static bool spans(const subscript *item, int64_t length)
 static int deleted_axis(const subscripts *s)
 {
     int axis = -1;
-    int not_colon = 0;
-    for (int i = s->count - 1; i >= 0; i--) {
+    int first_list = -1;
+    for (int i = 0; i < s->count; i++) {
         if (s->items[i].is_colon)
             continue;
-        not_colon = i;
+        first_list = first_list < 0 ? i : first_list;
         if (spans(&s->items[i], extent(&s->whole, i)))
             continue;
         if (axis >= 0)
@@ -90,7 +90,7 @@ static int deleted_axis(const subscripts *s)
                    shape_text(&s->whole));
         axis = i;
     }
-    return axis >= 0 ? axis : not_colon;
+    return axis >= 0 ? axis : first_list >= 0 ? first_list : 0;
 }
 
 const fm_array *without_selection(const fm_array *x, subscripts *s)

@@ -1,5 +1,5 @@
 /* cat, horzcat and vertcat. */
-#include "fusemat/manipulation.h"
+#include "elementwise/elementwise.h"
 #include "shapes/shapes.h"
 
 #include <inttypes.h>
@@ -72,20 +72,23 @@ static void join(const mxArray *const *arguments, int count, int64_t axis, bool 
     }
     const fm_shape shape = joined_shape(parts, count, axis, is_in_brackets);
     const fm_dtype dtype = joined_dtype(parts, count);
-    const fm_array **arrays = (const fm_array **)scratch((size_t)count, sizeof *arrays);
-    int used = 0;
+    const fm_array *joined = MAKE(fm_empty_deferred, &shape, dtype, FM_COLUMN_MAJOR, NULL);
+    int64_t first = 0;
     for (const value *part = parts; part < parts + count; part++) {
-        const fm_array *x = value_array(part);
-        if (fm_array_size(x) > 0)
-            arrays[used++] = convert(x, dtype);
+        term own = as_dtype(to_term(part), dtype);
+        if (element_count(&part->shape) == 0)
+            continue;
+        if (same_size(&part->shape, &shape)) {
+            give_term(own);
+            return;
+        }
+        if (own.operand.array)
+            own.operand.array = with_rank(own.operand.array, shape.ndim);
+        const int64_t length = extent(&part->shape, axis);
+        check(fm_assign((fm_array *)part_along(joined, (int)axis, first, 1, length), own.operand));
+        first += length;
     }
-    if (used < 2) {
-        give(used == 1 ? arrays[0] : new_zeros(&shape, dtype));
-        return;
-    }
-    for (int i = 0; i < used; i++)
-        arrays[i] = reversed_axes(with_rank(arrays[i], shape.ndim));
-    give(reversed_axes(MAKE(fm_concat, arrays, used, shape.ndim - 1 - (int)axis, dtype)));
+    give(joined);
 }
 
 void join_along(const call *c)

@@ -32,13 +32,13 @@ fm_shape folded(const fm_shape *shape, int rank)
 
 void set_extent(fm_shape *shape, int64_t axis, int64_t length)
 {
-    if (axis >= FM_MAX_DIMS && length != 1)
+    if (axis >= 0 && axis < FM_MAX_DIMS) {
+        while (shape->ndim <= axis)
+            shape->dims[shape->ndim++] = 1;
+        shape->dims[axis] = length;
+    } else if (length != 1) {
         refuse("size", "a gpuArray has at most %d dimensions, not %" PRId64, FM_MAX_DIMS, axis + 1);
-    if (axis >= FM_MAX_DIMS)
-        return;
-    while (shape->ndim <= axis)
-        shape->dims[shape->ndim++] = 1;
-    shape->dims[axis] = length;
+    }
 }
 
 int only_long_axis(const fm_shape *shape)
