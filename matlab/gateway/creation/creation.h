@@ -1,8 +1,10 @@
-/* The size and the class that a function is asked to create. */
+/* What the functions that create arrays share. */
 #ifndef GATEWAY_CREATION_H
 #define GATEWAY_CREATION_H
 
 #include "gateway.h"
+
+/* ---- The size and the class that are asked for (blueprint.c) ---- */
 
 typedef struct {
     fm_shape shape;
@@ -19,5 +21,16 @@ blueprint read_blueprint(const call *c, int first, fm_dtype by_default);
 void require_class(const blueprint *b, bool is_right, const char *right);
 /* Gives x, as a sparse matrix if the prototype was one. */
 void give_as_planned(const blueprint *b, const fm_array *x);
+
+/* ---- Ranges (colon.c) ---- */
+
+/* The int64 row 0:count - 1. */
+const fm_array *counting_row(int64_t count);
+
+/* ---- The toolbox's static methods (static.c) ---- */
+
+/* Octave reads gpuArray.zeros(3) as subscripts of gpuArray(). If subsref's `levels` are such a
+ * call, this gives its result and returns true. */
+bool give_static_call(const mxArray *levels);
 
 #endif

@@ -50,10 +50,12 @@ static void check_range(fm_dtype dtype, double low, double high)
         refuse("argument", "the bounds must be integers, not %g and %g", low, high);
     if (low > high)
         refuse("argument", "there are no integers from %g up to %g", low, high);
-    const bool is_unsigned = dtype == FM_BOOL || (dtype >= FM_UINT8 && dtype <= FM_UINT64);
-    const int bits = dtype == FM_BOOL ? 1 : 8 * (int)fm_dtype_size(dtype) - !is_unsigned;
-    const double most = dtype == FM_FLOAT32 ? 0x1p24 : fmin(ldexp(1, bits) - 1, 0x1p53 - 1);
-    const double least = is_unsigned ? 0 : -most - is_integer(dtype);
+    double most = dtype == FM_BOOL ? 1 : dtype == FM_FLOAT32 ? 0x1p24 : 0x1p53 - 1;
+    double least = dtype == FM_BOOL ? 0 : -most;
+    if (is_integer(dtype)) {
+        most = fmin(most, (double)most_integer(dtype));
+        least = fmax(least, (double)least_integer(dtype));
+    }
     if (low < least || high > most)
         refuse("argument", "for %s the bounds must be from %.0f to %.0f, not %.0f and %.0f",
                class_name(dtype), least, most, low, high);

@@ -1,6 +1,7 @@
 /* Minima and maxima, their places, and their running forms. */
 #include "reductions/reductions.h"
 
+#include "elementwise/elementwise.h"
 #include "fusemat/sorting.h"
 
 #include <math.h>
@@ -81,10 +82,42 @@ static void extreme_of_lines(const call *c)
     give_indices(places, &r.kept);
 }
 
+/* Unlike arithmetic, it keeps logicals, and takes the wider of two integer classes of one sign. */
+static fm_dtype pair_dtype(fm_dtype a, fm_dtype b)
+{
+    if (a == b || (is_integer(a) && is_integer(b) && (a < FM_UINT8) == (b < FM_UINT8)))
+        return a > b ? a : b;
+    return arithmetic_dtype(a, b);
+}
+
+static term better_of(goal g, term a, term b)
+{
+    if (!is_complex(a.dtype) && g.skips_nan)
+        return map2(g.is_max ? FM_OP_FMAX : FM_OP_FMIN, a, b);
+    if (!is_complex(a.dtype))
+        return map2(g.is_max ? FM_OP_MAXIMUM : FM_OP_MINIMUM, a, b);
+    const term b_is_better = compare(g.is_max ? FM_OP_GREATER : FM_OP_LESS, b, a);
+    const term forces_b = map1(FM_OP_ISNAN, g.skips_nan ? a : b);
+    const term forces_a = map1(FM_OP_ISNAN, g.skips_nan ? b : a);
+    return choose(forces_b, b, choose(forces_a, a, choose(b_is_better, b, a)));
+}
+
 static void extreme_of_pairs(const call *c)
 {
-    (void)c;
-    refuse("arguments", "two arrays are not supported");
+    if (c->wanted > 1)
+        refuse("arguments", "two arrays have no indices");
+    unsigned words = 0;
+    for (int i = 2; i < c->count; i++) {
+        if (!mxIsChar(c->arguments[i]))
+            refuse("arguments", "with a dimension, the second argument must be []");
+        words |= read_word(c->arguments[i], NAN_WORDS, words);
+    }
+    const value values[] = {to_numbers(c->arguments[0]), to_numbers(c->arguments[1])};
+    const fm_dtype dtype = pair_dtype(values[0].dtype, values[1].dtype);
+    term pair[2];
+    expand(pair, values, 2);
+    give_term(
+        better_of(goal_of(c, words, dtype), as_dtype(pair[0], dtype), as_dtype(pair[1], dtype)));
 }
 
 void extreme(const call *c)
@@ -113,7 +146,7 @@ static const fm_array *merits(goal g, lines l)
 /* The last place, so far, at which the running extreme changed. */
 static const fm_array *places_of_changes(lines best)
 {
-    const fm_array *before = padded(part_of(best, 0, -1, 1), 1, 0).x;
+    const fm_array *before = predecessors(best);
     const fm_array *stays = MAP2(LOGICAL_OR, MAP2(EQUAL, best.x, before),
                                  MAP2(LOGICAL_AND, MAP1(ISNAN, best.x), MAP1(ISNAN, before)));
     return running_best((goal){.is_max = true},

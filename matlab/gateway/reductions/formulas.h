@@ -31,4 +31,15 @@ static inline const fm_array *formula(fm_op op, const fm_operand *operands)
 #define MAP2(op, a, b) formula(FM_OP_##op, (fm_operand[]){OPERAND(a), OPERAND(b)})
 #define MAP3(op, a, b, c) formula(FM_OP_##op, (fm_operand[]){OPERAND(a), OPERAND(b), OPERAND(c)})
 
+/* The ends of an integer dtype's range. */
+static inline uint64_t most_integer(fm_dtype dtype)
+{
+    return UINT64_MAX >> (64 - 8 * fm_dtype_size(dtype) + (dtype < FM_UINT8));
+}
+
+static inline int64_t least_integer(fm_dtype dtype)
+{
+    return dtype < FM_UINT8 ? -(int64_t)most_integer(dtype) - 1 : 0;
+}
+
 #endif

@@ -18,18 +18,16 @@ lines lines_of(const request *r, const fm_array *x)
     return (lines){with_shape(MAKE(fm_transpose, x, &order), &columns), 0};
 }
 
-lines part_of(lines l, int64_t start, int64_t stop, int64_t step)
-{
-    fm_index items[FM_MAX_DIMS];
-    for (int i = 0; i < l.axis; i++)
-        items[i] = (fm_index){FM_INDEX_RANGE, 0, INT64_MAX, 1};
-    items[l.axis] = (fm_index){FM_INDEX_RANGE, start, stop, step};
-    return (lines){MAKE(fm_slice, l.x, items, l.axis + 1), l.axis};
-}
-
 lines reversed_if(bool is_wanted, lines l)
 {
-    return is_wanted ? part_of(l, INT64_MAX, INT64_MIN, -1) : l;
+    const int64_t length = fm_array_shape(l.x)->dims[l.axis];
+    return is_wanted ? (lines){part_along(l.x, l.axis, length - 1, -1, length), l.axis} : l;
+}
+
+lines part_of(lines l, int64_t start, int64_t stop, int64_t step)
+{
+    const int64_t count = (stop - start + step - 1) / step;
+    return (lines){part_along(l.x, l.axis, start, step, count), l.axis};
 }
 
 lines padded(lines l, int64_t before, int64_t after)
@@ -37,6 +35,12 @@ lines padded(lines l, int64_t before, int64_t after)
     fm_padding paddings[FM_MAX_DIMS] = {0};
     paddings[l.axis] = (fm_padding){.widths = {before, after}};
     return (lines){MAKE(fm_pad, l.x, paddings, FM_PAD_CONSTANT), l.axis};
+}
+
+const fm_array *predecessors(lines l)
+{
+    const int64_t length = fm_array_shape(l.x)->dims[l.axis];
+    return padded(part_of(l, 0, length - 1, 1), 1, 0).x;
 }
 
 const fm_array *places_along(lines l)

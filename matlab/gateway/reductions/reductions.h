@@ -3,6 +3,7 @@
 #define GATEWAY_REDUCTIONS_H
 
 #include "reductions/formulas.h"
+#include "shapes/shapes.h"
 
 /* ---- Requests (request.c) ---- */
 
@@ -34,6 +35,10 @@ typedef struct {
     fm_shape kept;  /* the shape of the data, with 1 for each of the axes */
 } request;
 
+/* As to_value, but it refuses chars. */
+value to_numbers(const mxArray *argument);
+/* One of the words that are `taken`, which does not clash with those already `given`. */
+unsigned read_word(const mxArray *argument, unsigned taken, unsigned given);
 /* The data is the first argument, and a dimension and words may come from `first_option` on. */
 request read_request(const call *c, int first_option, unsigned taken_words);
 
@@ -49,10 +54,12 @@ typedef struct {
 lines lines_of(const request *r, const fm_array *x);
 /* A view with the lines reversed if `is_wanted`. */
 lines reversed_if(bool is_wanted, lines l);
-/* A view of every `step`th element from `start` up to but not including `stop`. */
+/* A view of every `step`th element from `start` up to `stop`, which is not included. */
 lines part_of(lines l, int64_t start, int64_t stop, int64_t step);
 /* With so many zeros at each end of each line. */
 lines padded(lines l, int64_t before, int64_t after);
+/* The element before each, and 0 before the first. No line may be empty. */
+const fm_array *predecessors(lines l);
 /* The int64 places, counted from 0, along one line: it expands to them all. */
 const fm_array *places_along(lines l);
 /* The element of each line at each of the places. */

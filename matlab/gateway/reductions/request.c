@@ -22,7 +22,14 @@ static const struct {
     {"linear", LINEAR, LINEAR},
 };
 
-static unsigned read_word(const mxArray *argument, unsigned taken, unsigned given)
+value to_numbers(const mxArray *argument)
+{
+    if (mxIsChar(argument))
+        refuse("class", "expected numeric or logical data, not char");
+    return to_value(argument);
+}
+
+unsigned read_word(const mxArray *argument, unsigned taken, unsigned given)
 {
     for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
         if (!(words[i].word & taken) || !is_word(argument, words[i].text))
@@ -63,9 +70,7 @@ static unsigned default_axes(const fm_shape *shape, bool takes_several)
 
 request read_request(const call *c, int first_option, unsigned taken_words)
 {
-    request r = {.data = to_value(c->arguments[0]), .length = 1};
-    if (r.data.host && mxIsChar(r.data.host))
-        refuse("class", "expected numeric or logical data, not char");
+    request r = {.data = to_numbers(c->arguments[0]), .length = 1};
     unsigned set = default_axes(&r.data.shape, taken_words & ALL_AXES);
     int dimension_lists = 0;
     for (int i = first_option; i < c->count; i++) {

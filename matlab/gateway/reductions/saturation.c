@@ -11,12 +11,10 @@ typedef struct {
 static ramps ramps_that_add(const fm_array *x)
 {
     const fm_dtype dtype = fm_array_dtype(x);
-    const bool is_signed = dtype <= FM_INT64;
-    const uint64_t most = UINT64_MAX >> (64 - 8 * fm_dtype_size(dtype) + is_signed);
-    const fm_operand room[] = {fm_scalar_operand((fm_scalar){FM_SCALAR_UINT, {.natural = most}}),
-                               fm_array_operand(MAP2(MAXIMUM, x, 0))};
-    const int64_t least = is_signed ? -(int64_t)most - 1 : 0;
-    return (ramps){MAP2(SUBTRACT, least, MAP2(MINIMUM, x, 0)), formula(FM_OP_SUBTRACT, room), x};
+    const fm_scalar most = {FM_SCALAR_UINT, {.natural = most_integer(dtype)}};
+    const fm_operand room[] = {fm_scalar_operand(most), fm_array_operand(MAP2(MAXIMUM, x, 0))};
+    return (ramps){MAP2(SUBTRACT, least_integer(dtype), MAP2(MINIMUM, x, 0)),
+                   formula(FM_OP_SUBTRACT, room), x};
 }
 
 static const fm_array *applied(ramps f, const fm_array *x)
@@ -35,7 +33,7 @@ static ramps joined(ramps first, ramps second)
 
 static const fm_array *alternate(const fm_array *x, int axis, int start)
 {
-    return part_of((lines){x, axis}, start, INT64_MAX, 2).x;
+    return part_along(x, axis, start, 2, fm_array_shape(x)->dims[axis] / 2);
 }
 
 static ramps alternate_ramps(ramps f, int axis, int start)
@@ -55,7 +53,7 @@ static const fm_array *sums_after(ramps f, int axis, bool is_running)
         sums_after(joined(even, alternate_ramps(f, axis, 1)), axis, is_running);
     if (!is_running)
         return after_odd;
-    const fm_array *before_even = padded(part_of((lines){after_odd, axis}, 0, -1, 1), 1, 0).x;
+    const fm_array *before_even = predecessors((lines){after_odd, axis});
     const fm_array *sums = MAKE(fm_empty_like, f.shift, FM_DTYPE_AUTO, FM_KEEP_ORDER);
     check(fm_assign((fm_array *)alternate(sums, axis, 0), OPERAND(applied(even, before_even))));
     check(fm_assign((fm_array *)alternate(sums, axis, 1), OPERAND(after_odd)));
@@ -72,6 +70,7 @@ const fm_array *saturating_sums(lines l, bool is_running)
     int64_t whole = 1;
     while (whole < length)
         whole *= 2;
-    l.x = sums_after(ramps_that_add(padded(l, 0, whole - length).x), l.axis, is_running);
-    return part_of(l, 0, length, 1).x;
+    const fm_array *sums =
+        sums_after(ramps_that_add(padded(l, 0, whole - length).x), l.axis, is_running);
+    return is_running ? part_along(sums, l.axis, 0, 1, length) : sums;
 }

@@ -65,11 +65,9 @@ static const fm_array *medians(lines sorted, int64_t length, bool omits_nan)
         return midpoints(elements_at(sorted, MAP2(FLOOR_DIVIDE, last, 2)),
                          elements_at(sorted, MAP2(FLOOR_DIVIDE, counts, 2)));
     }
-    const int64_t lower = (length - 1) / 2;
-    const int64_t upper = length / 2;
-    const fm_array *middle =
-        midpoints(part_of(sorted, lower, lower + 1, 1).x, part_of(sorted, upper, upper + 1, 1).x);
-    const fm_array *last = part_of(sorted, -1, length, 1).x;
+    const fm_array *middle = midpoints(part_along(sorted.x, sorted.axis, (length - 1) / 2, 1, 1),
+                                       part_along(sorted.x, sorted.axis, length / 2, 1, 1));
+    const fm_array *last = part_along(sorted.x, sorted.axis, length - 1, 1, 1);
     return MAP3(WHERE, MAP2(EQUAL, last, last), middle, last);
 }
 

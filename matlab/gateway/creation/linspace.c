@@ -1,33 +1,8 @@
-/* Rows of evenly spaced numbers. */
+#include "creation/creation.h"
+
 #include "reductions/formulas.h"
 
-#include <math.h>
-
 enum { DEFAULT_POINTS = 100 };
-
-static const fm_array *counting_row(int64_t count, fm_dtype dtype)
-{
-    return with_shape(MAKE(fm_arange, count, fm_int(0), fm_int(1), dtype, NULL),
-                      &(fm_shape){2, {1, count}});
-}
-
-/* For colon.m, from the count, the first element, the step and the last element. That may differ
- * from the formula's, so as not to pass the limit. Integers wrap on their way to it. */
-void stepped_range(const call *c)
-{
-    const int64_t count = to_integer(c->arguments[0], "the count", 0);
-    const value first = to_value(c->arguments[1]);
-    if (is_integer(first.dtype)) {
-        const fm_array *step = MAKE(fm_copy, to_array(c->arguments[2]), first.dtype, FM_KEEP_ORDER);
-        give(MAP3(ADD_SCALED, value_array(&first), counting_row(count, first.dtype), step));
-        return;
-    }
-    const fm_array *places = counting_row(count, FM_INT64);
-    const fm_array *values =
-        MAP3(ADD_SCALED, to_real(c->arguments[1], "the start"), convert(places, first.dtype),
-             to_real(c->arguments[2], "the step"));
-    give(MAP3(WHERE, MAP2(EQUAL, places, count - 1), to_real(c->arguments[3], "the end"), values));
-}
 
 static const fm_array *column_of_ends(const value *v, fm_dtype dtype)
 {
@@ -57,7 +32,7 @@ void evenly_spaced(const call *c)
     if (fm_array_size(a) != fm_array_size(b) && fm_array_size(a) != 1 && fm_array_size(b) != 1)
         refuse("size", "the ends have different lengths: %s and %s", shape_text(&from.shape),
                shape_text(&to.shape));
-    const fm_array *ahead = counting_row(count, FM_INT64);
+    const fm_array *ahead = counting_row(count);
     const fm_array *behind = MAP2(SUBTRACT, count - 1, ahead);
     const fm_array *step = MAP2(DIVIDE, MAP2(SUBTRACT, b, a), count - 1);
     const fm_array *rising = MAP3(ADD_SCALED, a, convert(ahead, real_dtype(dtype)), step);
