@@ -1,3 +1,5 @@
+#include "elementwise/elementwise.h"
+#include "linalg/matrices.h"
 #include "sparse/sparse.h"
 
 static bool is_one_number(const value *v)
@@ -14,34 +16,32 @@ static void check_classes(const value *a, const value *b)
 
 static void check_sizes(const value *a, const value *b)
 {
-    const bool are_equal = a->shape.ndim == b->shape.ndim && a->shape.dims[0] == b->shape.dims[0] &&
-                           a->shape.dims[1] == b->shape.dims[1];
-    if (!are_equal && !is_one_number(a) && !is_one_number(b))
+    if (!same_size(&a->shape, &b->shape) && !is_one_number(a) && !is_one_number(b))
         refuse("size", "sizes %s and %s do not match, and a sparse matrix is not expanded",
                shape_text(&a->shape), shape_text(&b->shape));
+}
+
+static term full_term(const value *v, int rank)
+{
+    const term x = is_sparse(v) ? array_term(as_full(v)) : to_term(v);
+    return x.operand.array ? array_term(with_rank(x.operand.array, rank)) : x;
 }
 
 /* Only the entries change, even for a factor of NaN, as in Octave. */
 static void give_scaled(fm_op op, const value *a, const value *factor)
 {
     const fm_sparse *matrix = as_numeric_sparse(a);
-    const bool is_immediate = factor->host && !is_sparse(factor) && factor->dtype == FM_FLOAT64;
-    const fm_operand operands[] = {
-        fm_array_operand(fm_sparse_values(matrix)),
-        is_immediate ? fm_scalar_operand(fm_real(mxGetScalar(factor->host)))
-                     : fm_array_operand(as_line(as_full(factor))),
-    };
-    give_sparse(
-        MAKE_SPARSE(fm_sparse_with_values, matrix, MAKE(fm_map, op, operands, FM_DTYPE_AUTO)));
+    const term scalar = full_term(factor, 1);
+    const fm_array *values = fm_sparse_values(matrix);
+    const fm_array *scaled = term_array(arithmetic(op, array_term(values), scalar));
+    give_sparse(MAKE_SPARSE(fm_sparse_with_values, matrix, scaled));
 }
 
 /* For results that have as many elements to compute as a full matrix has. */
 static void give_by_full(fm_op op, const value *a, const value *b, bool stays_sparse)
 {
     const int rank = a->shape.ndim > b->shape.ndim ? a->shape.ndim : b->shape.ndim;
-    const fm_operand operands[] = {fm_array_operand(with_rank(as_full(a), rank)),
-                                   fm_array_operand(with_rank(as_full(b), rank))};
-    const fm_array *x = MAKE(fm_map, op, operands, arithmetic_dtype(a->dtype, b->dtype));
+    const fm_array *x = term_array(arithmetic(op, full_term(a, rank), full_term(b, rank)));
     if (stays_sparse && rank == 2)
         give_sparse(MAKE_SPARSE(fm_sparse_from_dense, x));
     else
@@ -92,12 +92,18 @@ void give_sparse_unary(fm_op op, const value *a)
 void give_sparse_product(const value *a, const value *b)
 {
     check_classes(a, b);
-    if (is_sparse(a) && is_sparse(b))
+    const fm_dtype dtype = arithmetic_dtype(a->dtype, b->dtype);
+    if (is_one_number(a) || is_one_number(b)) {
+        if (is_sparse(a) && is_sparse(b))
+            give_sparse_binary(FM_OP_MULTIPLY, a, b);
+        else
+            give_by_full(FM_OP_MULTIPLY, a, b, false);
+    } else if (!is_sparse(b)) {
+        give(MAKE(fm_sparse_matmul, value_sparse(a), operator_matrix(b, dtype)));
+    } else if (!is_sparse(a)) {
+        give(MAKE(fm_sparse_rmatmul, operator_matrix(a, dtype), value_sparse(b)));
+    } else {
         refuse("sparse", "the product of two sparse matrices is not supported; make one full, or "
                          "write (A * B) * x as A * (B * x)");
-    const fm_dtype dtype = arithmetic_dtype(a->dtype, b->dtype);
-    if (is_sparse(a))
-        give(MAKE(fm_sparse_matmul, value_sparse(a), convert(value_array(b), dtype)));
-    else
-        give(MAKE(fm_sparse_rmatmul, convert(value_array(a), dtype), value_sparse(b)));
+    }
 }

@@ -1,6 +1,7 @@
 #include "sparse/sparse.h"
 
 #include "fusemat/indexing.h"
+#include "linalg/matrices.h"
 
 bool is_sparse(const value *v)
 {
@@ -23,9 +24,8 @@ const fm_sparse *as_sparse(const value *v)
         return value_sparse(v);
     if (is_integer(v->dtype))
         refuse("class", "a sparse matrix cannot be %s", class_name(v->dtype));
-    if (v->shape.ndim > 2)
-        refuse("size", "a sparse matrix cannot be %s", shape_text(&v->shape));
-    return MAKE_SPARSE(fm_sparse_from_dense, convert(value_array(v), sparse_dtype(v->dtype)));
+    const value matrix = pages_as_columns(*v);
+    return MAKE_SPARSE(fm_sparse_from_dense, operator_matrix(&matrix, sparse_dtype(v->dtype)));
 }
 
 const fm_sparse *as_numeric_sparse(const value *v)

@@ -21,7 +21,7 @@ const fm_sparse *as_numeric_sparse(const value *v);
 void give_sparse_binary(fm_op op, const value *a, const value *b);
 /* Gives op(a) for FM_OP_NEGATIVE, POSITIVE, CONJ, REAL, IMAG or ABS, and refuses any other. */
 void give_sparse_unary(fm_op op, const value *a);
-/* Gives a * b, where one or both are sparse, and their inner sides agree. */
+/* Gives a * b, where one or both are sparse. Their inner sides agree, or a sparse one is 1x1. */
 void give_sparse_product(const value *a, const value *b);
 
 #endif
