@@ -30,3 +30,15 @@ foreach(row IN LISTS rows)
   endif()
   configure_file(${CMAKE_CURRENT_LIST_DIR}/templates/WRAPPER.m.in ${inst}/wrappers/${name}.m @ONLY)
 endforeach()
+
+# Within arrayfun an element has the element-wise methods, the questions of its class, and those
+# that on_elements.m translates or refuses.
+file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/gateway/tables/elementwise.def names
+     REGEX "^(BINARY|METHOD|SEVERAL|GENERAL)")
+list(TRANSFORM names REPLACE "^[A-Z]+\\(([A-Za-z0-9_]+).*" "\\1")
+foreach(name IN LISTS names ITEMS isreal iscomplex isfloat isinteger islogical isnumeric class
+        underlyingType mtimes mrdivide mldivide mpower transpose ctranspose any all min max horzcat vertcat
+        cat colon subsasgn subsindex isequal isequaln)
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/templates/ELEMENT.m.in
+                 ${inst}/@fusemat_element/${name}.m @ONLY)
+endforeach()

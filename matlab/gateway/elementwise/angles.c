@@ -16,11 +16,11 @@ static term with_constant(fm_op op, term x, double constant)
 /* A right angle's sine, cosine and tangent are exact. */
 static term of_degrees(fm_op op, term x)
 {
-    const term shifted = op == FM_OP_COS ? with_constant(FM_OP_ADD, x, 90) : x;
+    const term reduced = is_complex(x.dtype) ? x : map2(FM_OP_TOLERANT_FMOD, x, number(360));
+    const term shifted = op == FM_OP_COS ? with_constant(FM_OP_ADD, reduced, 90) : reduced;
     const term half_turns = with_constant(FM_OP_DIVIDE, shifted, 180);
     term result = map1(op == FM_OP_TAN ? FM_OP_TAN : FM_OP_SIN,
                        with_constant(FM_OP_MULTIPLY, half_turns, M_PI));
-    /* An infinity less itself is NaN. */
     const term rest = map2(FM_OP_SUBTRACT, half_turns, map1(FM_OP_ROUND, half_turns));
     if (op == FM_OP_TAN) {
         const term is_pole = map2(FM_OP_LOGICAL_OR, map2(FM_OP_EQUAL, rest, number(0.5)),

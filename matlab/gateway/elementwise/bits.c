@@ -95,11 +95,8 @@ void get_bit(const call *c)
 
 void set_bit(const call *c)
 {
-    value values[3] = {0};
     term terms[3] = {[2] = as_dtype(number(1), FM_BOOL)};
-    for (int i = 0; i < c->count; i++)
-        values[i] = checked_value(c->arguments[i], TAKES_REALS);
-    expand(terms, values, c->count);
+    expand(terms, checked_values(c, TAKES_REALS), c->count);
     const fm_dtype dtype = terms[0].dtype;
     const term bit = bit_at(terms[1], dtype);
     const term set = map2(FM_OP_BITWISE_OR, as_bits(terms[0], dtype), bit);

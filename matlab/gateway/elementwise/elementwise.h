@@ -17,7 +17,8 @@ term array_term(const fm_array *x);
 term number(double x);
 /* Host data is uploaded, unless it is a scalar. A sparse matrix is refused. */
 term to_term(const value *v);
-/* Terms that the core broadcasts as MATLAB expands the values. Other sizes are refused. */
+/* The shape that MATLAB expands the values to, if any; and terms that the core broadcasts to it. */
+fm_shape expanded_shape(const value *values, int count);
 void expand(term *terms, const value *values, int count);
 
 /* As `convert`. */

@@ -60,7 +60,7 @@ void power_of_two(const call *c)
 
 void spacing(const call *c)
 {
-    const term size = map1(FM_OP_ABS, first_term(c, TAKES_COMPLEX));
+    const term size = map1(FM_OP_ABS, first_term(c, 0));
     const bool is_single = size.dtype == FM_FLOAT32;
     const term normal = map2(FM_OP_MAXIMUM, size, number(is_single ? FLT_MIN : DBL_MIN));
     /* Adding 0 times the size makes it NaN for an infinity. */

@@ -99,11 +99,8 @@ static term hypotenuse(term a, term b)
 
 void root_of_squares(const call *c)
 {
-    value *values = scratch((size_t)c->count, sizeof *values);
     term *sides = scratch((size_t)c->count, sizeof *sides);
-    for (int i = 0; i < c->count; i++)
-        values[i] = checked_value(c->arguments[i], TAKES_NUMBERS);
-    expand(sides, values, c->count);
+    expand(sides, checked_values(c, TAKES_NUMBERS), c->count);
     for (int i = 1; i < c->count; i++)
         sides[0] = hypotenuse(sides[0], sides[i]);
     give_term(sides[0]);

@@ -12,6 +12,14 @@ value checked_value(const mxArray *argument, int takes)
     return v;
 }
 
+const value *checked_values(const call *c, int takes)
+{
+    value *values = scratch((size_t)c->count, sizeof *values);
+    for (int i = 0; i < c->count; i++)
+        values[i] = checked_value(c->arguments[i], takes);
+    return values;
+}
+
 term first_term(const call *c, int takes)
 {
     const value v = checked_value(c->arguments[0], takes);

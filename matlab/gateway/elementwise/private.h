@@ -17,6 +17,7 @@ enum {
 };
 
 value checked_value(const mxArray *argument, int takes);
+const value *checked_values(const call *c, int takes); /* all of them */
 /* The first argument; the first two, expanded. */
 term first_term(const call *c, int takes);
 void first_terms(term pair[2], const call *c, int takes);

@@ -53,7 +53,7 @@ static bool widen(fm_shape *shape, const fm_shape *other)
     return true;
 }
 
-void expand(term *terms, const value *values, int count)
+fm_shape expanded_shape(const value *values, int count)
 {
     fm_shape shape = values[0].shape;
     for (int i = 1; i < count; i++) {
@@ -61,6 +61,12 @@ void expand(term *terms, const value *values, int count)
             refuse("size", "arrays of sizes %s and %s are not compatible", shape_text(&shape),
                    shape_text(&values[i].shape));
     }
+    return shape;
+}
+
+void expand(term *terms, const value *values, int count)
+{
+    const fm_shape shape = expanded_shape(values, count);
     for (int i = 0; i < count; i++) {
         terms[i] = to_term(&values[i]);
         if (terms[i].operand.array)
