@@ -65,7 +65,7 @@
 %! assert(gather(fresh), 4:6);
 
 %!test
-%! for handle = {uint64(0), intmax('uint64'), [], {}}
+%! for handle = {uint64(0), intmax('uint64'), 1.5}
 %!   fail('gather(gpuArray(handle{1}, "handle"))', 'no longer exists');
 %! end
 
