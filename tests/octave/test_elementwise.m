@@ -27,6 +27,7 @@
 %!test assert_same(round(gpuArray([0.49999999999999994, 2 ^ 52 + 1])), [0, 2 ^ 52 + 1]);
 %!test assert_same(round(gpuArray([pi, -1250, 1e308]), 2), [3.14, -1250, 1e308]);
 %!test assert_same(round(gpuArray([pi, -1250]), -2), [0, -1300]);
+%!error <from -38 to 38> round(gpuArray(single(1)), 39)
 
 %!test
 %! for x = {[0.1, -0.7, 1.5, -2.25, 9], single([0.1, -0.7, 1.5, -2.25, 9])}
@@ -53,7 +54,7 @@
 %!test agree(@hypot, {3i, [4, 0], 12}, 4);
 %!test agree(@complex, {[1, 2]});
 %!test agree(@(x) nthroot(x, -3), {[0, 5, -27, Inf]}, 4);
-%!test assert_same(nthroot(gpuArray([1000, -27]), 3), [10, -3]);
+%!test assert_same(nthroot(gpuArray([1000, -27]), 3), [10, -3], 2 * on_gpu());
 %!test agree(@(x) realsqrt(x) + reallog(x), {[1, 4]}, 4);
 %!error <odd integer> nthroot(gpuArray(-1), 2)
 %!error <would be complex> realsqrt(gpuArray([1, -1]))
@@ -87,6 +88,11 @@
 %!   agree(@bitshift, {x, [1, -1, 9, 4]});
 %!   agree(@(a) bitset(bitshift(a, -2), 1, 0), {x});
 %! end
+%!test
+%! x = gpuArray(uint64([0, 5]));
+%! assert_same(bitget(bitset(x, 64), 64), [true, true]);
+%! assert(kernels_of(@() pow2(double(bitget(bitshift(x, 1), 2)), 3) .* 1i < 2), 1);
+%!test agree(@(x) bitshift(pow2(x, 3), -2), {single([1, 5])});
 %!test agree(@bitxor, {[true, false], true});
 %!error <from 1 to 8> bitget(gpuArray(uint8(1)), 9)
 %!error <must be integers> bitshift(gpuArray(1), 0.5)

@@ -27,6 +27,7 @@
 %!   check(f{1}, z, z.');
 %!   check(f{1}, single([5; -5; 2]), z.');
 %! end
+%! assert_same(gpuArray(z) > -5, z > -5);
 %! assert_same(gpuArray(complex(Inf, 1)) .* 2 ./ 4, complex(Inf, 0.5));
 
 %!test % host scalars, on either side
@@ -69,6 +70,7 @@
 %!   agree(f{1}, {[true; false], [0, 2, -1]});
 %! end
 %! agree(@not, {[0, 2]});
+%! agree(@and, {int8(1), int16(1)});
 %!error <NaN cannot be converted> gpuArray([1, NaN]) & true
 %!error <NaN cannot be converted> gpuArray(true) | NaN
 
@@ -88,6 +90,9 @@
 %! for sizes = {[2, 3], [1, 1, 2]; [0, 3], [1, 3]; [1, 1], [2, 0, 2]; [2, 1], [3, 1]}'
 %!   agree(@minus, {randn(sizes{1}), randn(sizes{2})});
 %! end
+%!test % an expanded result is column-major, so x(:) copies nothing
+%! x = gpuArray([1; 2]) + (1:3);
+%! assert(kernels_of(@() x(:)), 0);
 %!error <sizes 2x3 and 3x2 are not compatible> gpuArray(ones(2, 3)) + ones(3, 2)
 %!error <not cell> gpuArray(1) + {1}
 

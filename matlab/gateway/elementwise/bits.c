@@ -32,11 +32,9 @@ void bit_complement(const call *c)
 /* Whether x has only whole numbers of that range. It waits for an array. */
 static bool is_within(term x, double least, double most)
 {
+    if (!x.operand.array)
+        return scalar_of(x) == fmin(fmax(round(scalar_of(x)), least), most);
     const term real = as_dtype(x, FM_FLOAT64);
-    if (!real.operand.array) {
-        const double scalar = real.operand.scalar.as.parts[0];
-        return scalar == fmin(fmax(round(scalar), least), most);
-    }
     const term held = map3(FM_OP_CLIP, map1(FM_OP_ROUND, real), number(least), number(most));
     return !is_any(map2(FM_OP_NOT_EQUAL, real, held));
 }
@@ -44,7 +42,7 @@ static bool is_within(term x, double least, double most)
 static term shifted_integer(term x, term places)
 {
     if (!places.operand.array) {
-        const double scalar = places.operand.scalar.as.parts[0];
+        const double scalar = scalar_of(places);
         return map2(scalar < 0 ? FM_OP_BITWISE_RIGHT_SHIFT : FM_OP_BITWISE_LEFT_SHIFT, x,
                     number(fmin(fabs(scalar), WIDEST_SHIFT)));
     }
@@ -55,7 +53,9 @@ static term shifted_integer(term x, term places)
 
 static term shifted_real(term x, term places)
 {
-    const term held = map2(FM_OP_MINIMUM, as_dtype(places, x.dtype), number(WIDEST_SHIFT));
+    const term held = places.operand.array
+                          ? map2(FM_OP_MINIMUM, as_dtype(places, x.dtype), number(WIDEST_SHIFT))
+                          : number(fmin(scalar_of(places), WIDEST_SHIFT));
     const term shifted = map1(FM_OP_TRUNC, map2(FM_OP_LDEXP, map1(FM_OP_TRUNC, x), held));
     return map2(FM_OP_TOLERANT_FMOD, shifted, number(ldexp(1, value_bits(x.dtype))));
 }
@@ -80,6 +80,8 @@ static term bit_at(term position, fm_dtype dtype)
         refuse("class", "not defined for logical");
     if (!is_within(position, 1, value_bits(dtype)))
         refuse("argument", "the bits of %s are from 1 to %d", class_name(dtype), value_bits(dtype));
+    if (!position.operand.array)
+        return number(exp2(scalar_of(position) - 1));
     const term bits = as_bits(position, dtype);
     return map2(FM_OP_BITWISE_LEFT_SHIFT, number(1), map2(FM_OP_SUBTRACT, bits, number(1)));
 }

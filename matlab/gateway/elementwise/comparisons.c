@@ -12,10 +12,17 @@ static term angle_for_order(term x, fm_dtype dtype)
     return choose(map2(FM_OP_EQUAL, angle, number(-M_PI)), number(M_PI), angle);
 }
 
+static term magnitude(term x, fm_dtype dtype)
+{
+    if (!x.operand.array && !is_complex(x.dtype))
+        return number(fabs(scalar_of(x)));
+    return map1(FM_OP_ABS, as_dtype(x, dtype));
+}
+
 static term order_complex(fm_op op, term a, term b, fm_dtype dtype)
 {
-    const term left = map1(FM_OP_ABS, as_dtype(a, dtype));
-    const term right = map1(FM_OP_ABS, as_dtype(b, dtype));
+    const term left = magnitude(a, dtype);
+    const term right = magnitude(b, dtype);
     return choose(map2(FM_OP_EQUAL, left, right),
                   map2(op, angle_for_order(a, dtype), angle_for_order(b, dtype)),
                   map2(op, left, right));
@@ -84,6 +91,8 @@ void logical_operator(const call *c)
 {
     term pair[2];
     first_terms(pair, c, TAKES_ALL);
+    if (c->variant != FM_OP_LOGICAL_XOR) /* Octave's & and | refuse what its + does */
+        (void)arithmetic_dtype(pair[0].dtype, pair[1].dtype);
     const term left = as_logical(pair[0]);
     give_term(map2(c->variant, left, as_logical(pair[1])));
 }

@@ -2,6 +2,7 @@
 #include "elementwise/private.h"
 
 #include <float.h>
+#include <math.h>
 
 /* The e for which |x| / 2^e is at least a half and below 1, or 0 if there is none. */
 static term exponent_of(term x)
@@ -44,7 +45,8 @@ static term two_to_the(term x)
 {
     if (is_integer(x.dtype) || is_complex(x.dtype))
         return arithmetic(FM_OP_POW, as_dtype(number(2), FM_FLOAT64), x);
-    return map1(FM_OP_EXP2, as_floating(x));
+    x = as_floating(x);
+    return x.operand.array ? map1(FM_OP_EXP2, x) : as_dtype(number(exp2(scalar_of(x))), x.dtype);
 }
 
 void power_of_two(const call *c)

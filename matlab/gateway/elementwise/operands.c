@@ -55,6 +55,11 @@ bool is_wide_integer(fm_dtype dtype)
     return dtype == FM_INT64 || dtype == FM_UINT64;
 }
 
+double scalar_of(term x)
+{
+    return as_dtype(x, FM_COMPLEX128).operand.scalar.as.parts[0];
+}
+
 bool is_any(term mask)
 {
     bool answer;

@@ -2,6 +2,7 @@
 #include "elementwise/private.h"
 #include "sparse/sparse.h"
 
+#include <float.h>
 #include <math.h>
 
 static term by_parts(fm_op op, term z)
@@ -46,13 +47,15 @@ void rounding(const call *c)
                to_text(c->arguments[2], "the type"));
     const term x = first_term(c, TAKES_COMPLEX);
     const double decimals = (double)to_integer(c->arguments[1], "the number of digits", INT64_MIN);
+    const int most = real_dtype(x.dtype) == FM_FLOAT32 ? FLT_MAX_10_EXP : DBL_MAX_10_EXP;
+    if (fabs(decimals) > most)
+        refuse("argument", "the number of digits must be from %d to %d", -most, most);
     const term unit = as_dtype(number(pow(10, fabs(decimals))), real_dtype(x.dtype));
     const term scaled = arithmetic(decimals < 0 ? FM_OP_DIVIDE : FM_OP_MULTIPLY, x, unit);
     const term whole = map1(FM_OP_ROUND_AWAY, scaled);
     const term rounded = arithmetic(decimals < 0 ? FM_OP_MULTIPLY : FM_OP_DIVIDE, whole, unit);
-    /* Where the unit or the product overflows, x has all its digits, or none. */
-    const term otherwise = decimals < 0 ? whole : x;
-    give_term(choose(map1(FM_OP_ISFINITE, rounded), rounded, otherwise));
+    /* Where the product overflows, x has no such digits. */
+    give_term(choose(map1(FM_OP_ISFINITE, scaled), rounded, x));
 }
 
 void element_test(const call *c)

@@ -32,6 +32,9 @@ bool is_wide_integer(fm_dtype dtype);
 /* Whether x is known to convert to an integer class with no loss. */
 bool fits(term x, fm_dtype dtype);
 
+/* The real part of a host scalar. An op on scalars alone would take a kernel of its own. */
+double scalar_of(term x);
+
 /* It waits. */
 bool is_any(term mask);
 term is_whole(term x);
