@@ -20,7 +20,8 @@ foreach(table IN LISTS tables)
   endforeach()
 endforeach()
 
-# The opt-in folder has a wrapper for each METHOD that creates an array.
+# The opt-in folder has a wrapper for each METHOD that creates an array. It lies under private/,
+# since pkg install puts every other folder on the path for a moment.
 file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/gateway/tables/creation.def rows REGEX "^METHOD")
 foreach(row IN LISTS rows)
   string(REGEX REPLACE "^METHOD\\(([A-Za-z]+).*" "\\1" name "${row}")
@@ -28,7 +29,8 @@ foreach(row IN LISTS rows)
   if(name STREQUAL randi) # Octave's is a file
     set(host fusemat.behind_wrapper)
   endif()
-  configure_file(${CMAKE_CURRENT_LIST_DIR}/templates/WRAPPER.m.in ${inst}/wrappers/${name}.m @ONLY)
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/templates/WRAPPER.m.in
+                 ${inst}/private/wrappers/${name}.m @ONLY)
 endforeach()
 
 # Within arrayfun an element has the element-wise methods, the questions of its class, and those

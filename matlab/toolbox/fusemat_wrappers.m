@@ -4,7 +4,7 @@ function fusemat_wrappers(state)
   % It shadows zeros, ones, eye, true, false, NaN, Inf, rand, randn, randi and randperm, which slows
   % every call of them a little. "fusemat_wrappers off" undoes it. The form zeros(3, 'like', g)
   % needs no wrappers.
-  folder = fullfile(fileparts(mfilename('fullpath')), 'wrappers');
+  folder = fullfile(fileparts(mfilename('fullpath')), 'private', 'wrappers');
   if nargin == 0 || strcmp(state, 'on')
     warnings = [warning('off', 'Octave:shadowed-function'), ...
                 warning('off', 'MATLAB:dispatcher:nameConflict')];
@@ -16,3 +16,5 @@ function fusemat_wrappers(state)
     rmpath(folder);
   end
 end
+
+% PKG_DEL: fusemat_wrappers off

@@ -41,6 +41,7 @@
 
 %!test
 %! agree(@(x, w) var(x, w, 2), {sample([3, 4], 'double'), [1, 0, 2, 3]}, 16);
+%! agree(@(x) std(x, [], []), {sample([3, 4], 'double')}, 16);
 %! assert_same(sum(gpuArray(single([1, 2 ^ -30])), 'double'), 1 + 2 ^ -30);
 %! agree(@(x) mean(x, 'native'), {int8([100, 101, 1])});
 %! agree(@(x) prod(x, 'native'), {int8([100, 2, -3; 1, 2, 3])});

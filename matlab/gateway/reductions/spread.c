@@ -46,7 +46,8 @@ static const fm_array *weighted_variances(const request *r, const fm_array *x,
 void spread(const call *c)
 {
     const bool has_weights = c->count > 1 && !mxIsChar(c->arguments[1]);
-    const request r = read_request(c, has_weights ? 2 : 1, ALL_AXES | NAN_WORDS);
+    const bool skips_dimension = has_weights && c->count > 2 && !is_given(c, 2);
+    const request r = read_request(c, 1 + has_weights + skips_dimension, ALL_AXES | NAN_WORDS);
     int64_t count = 0;
     const double *weights = has_weights ? to_reals(c->arguments[1], "the weights", &count) : NULL;
     if (count == 1 && weights[0] != 0 && weights[0] != 1)
