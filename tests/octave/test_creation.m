@@ -97,6 +97,18 @@
 %!error <single or double> rand(2, 'like', gpuArray(int8(1)))
 
 %!assert(kernels_of(@() rand(50, 'like', g) .* ones(50, 'like', g) + eye(50, 'like', g)), 1)
+%!assert(kernels_of(@() sum(randn(500, 1, 'like', g) .* gpuArray.colon(1, 500)')), 1)
+
+%!test
+%! assert_same(gpuArray.zeros(2, 3, 'single'), zeros(2, 3, 'single'));
+%! assert_same(gpuArray.true, true);
+%! assert_same(gpuArray.colon(1, 2, 9), 1:2:9);
+%! assert_same(gpuArray.linspace(0, 1, 5), linspace(0, 1, 5));
+%! assert(size(gpuArray.rand(2, 3)), [2, 3]);
+
+%!error <cannot take 1 arguments> gpuArray.colon(1)
+%!error <not enough input> gpuArray.randi()
+%!error <no fields> gpuArray.magic(3)
 
 %!test  % only the opt-in folder shadows the host's functions, and they still work through it
 %! fail('zeros(2, ''gpuArray'')');

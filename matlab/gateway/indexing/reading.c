@@ -1,4 +1,5 @@
 /* x(i, j, ...), and its `end`. */
+#include "creation/creation.h"
 #include "fusemat/indexing.h"
 #include "indexing/indexing.h"
 
@@ -70,6 +71,8 @@ static const fm_array *selected_elements(const fm_array *x, subscripts *s)
 
 void read_subscripted(const call *c)
 {
+    if (give_static_call(c->arguments[1]))
+        return;
     const value v = to_value(c->arguments[0]);
     const fm_array *x = to_indexed_array(&v);
     const size_t levels = count_levels(c->arguments[1]);
