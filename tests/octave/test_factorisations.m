@@ -32,6 +32,7 @@
 %!   agree(@chol, {x}, 16, 2);
 %! end
 %! agree(@chol, {[]});
+%! agree(@chol, {[4, NaN; NaN, 1]}, 0, 2);
 
 %!error <must be positive definite> chol(gpuArray([1, 2; 2, 1]))
 %!error <'vector' is not supported> chol(gpuArray(1), 'vector')

@@ -61,8 +61,11 @@
 %! wide = saved(folder, 'wide.cu', unicode2native('__global__ void f() {}', 'UTF-16LE'));
 %! fail('parallel.gpu.CUDAKernel(wide)', 'UTF-16');
 %! fail('parallel.gpu.CUDAKernel(saved(folder, "empty.cu", ""))', 'has no kernel');
-%! ptx = saved(folder, 'scale.ptx', as_on_windows(fileread(fixture('scale.ptx'))));
-%! fail('parallel.gpu.CUDAKernel(ptx, "int")', 'one of _Z13scale_nothingv, _Z5scalePfPKffi');
+%! text = as_on_windows(fileread(fixture('scale.ptx')));
+%! for form = {text, strrep(text, "\n", '')}
+%!   ptx = saved(folder, 'scale.ptx', form{1});
+%!   fail('parallel.gpu.CUDAKernel(ptx, "int")', 'one of _Z13scale_nothingv, _Z5scalePfPKffi');
+%! end
 
 %!testif ; on_gpu()
 %! k = scale_kernel();

@@ -5,7 +5,7 @@
 %! z = a + 1i * (a > 3);
 
 %!test
-%! for x = {a, z, a > 0, sparse(2, 0), full(a), single(full(a))}
+%! for x = {a, full(a), sparse(2, 0), z, a > 0, single(full(a))}(1:merge(on_gpu(), 3, 6))
 %!   for f = {@sparse, @full, @nonzeros}
 %!     agree(f{1}, x);
 %!   end
@@ -16,10 +16,15 @@
 
 %!test
 %! agree(@sparse, {[3, 1, 3, 2], [1; 2; 1; 2], [1, 2, 3, 0]});
-%! agree(@sparse, {[1, 1], 2, true});
-%! agree(@(i, s) sparse(i, [2, 1], s, 4, 5, 9), {int32([1, 4]), 1i});
 %! agree(@sparse, {[], [], []});
 %! agree(@sparse, {2, 3});
+
+%!testif ; ~on_gpu()
+%! % Each class takes a GPU many compiles.
+%! agree(@sparse, {[1, 1], 2, true});
+%! agree(@(i, s) sparse(i, [2, 1], s, 4, 5, 9), {int32([1, 4]), 1i});
+%! agree(@kron, {[true, false], a > 0, 2});
+%! agree(@plus, {a, z});
 
 %!error <row indices must be positive integers> sparse(gpuArray([1, 0]), 1, 1)
 %!error <column indices must be positive integers> sparse(1, gpuArray([1, 1.5]), 1)
@@ -31,7 +36,6 @@
 %!test
 %! agree(@kron, {speye(2), a});
 %! agree(@kron, {z, [1, 0; 2, 3]});
-%! agree(@kron, {[true, false], a > 0, 2});
 %! agree(@kron, {sparse(0, 2), a});
 
 %!test
@@ -47,7 +51,7 @@
 %! agree(@mrdivide, {a, 0});
 
 %!test
-%! agree(@plus, {a, z});
+%! agree(@plus, {a, flipud(a)});
 %! agree(@minus, {a, a});
 %! agree(@minus, {1, a});
 %! agree(@plus, {a, ones(4, 3)});

@@ -1,24 +1,28 @@
 /* chol, qr and svd. */
+#include "fusemat/products.h"
 #include "linalg/matrices.h"
 
-static const fm_array *cholesky_of_block(const fm_array *x, int64_t side, bool is_upper)
+#include <math.h>
+
+/* Factorises the leading block of that side, in place of any earlier factor. Not every library
+ * fails on NaN. */
+static bool has_cholesky(fm_array **factor, const fm_array *x, int64_t side, bool is_upper)
 {
-    fm_array **factor = new_array();
-    return has_succeeded(fm_cholesky(factor, block_of(x, side, 0, side), is_upper)) ? *factor
-                                                                                    : NULL;
+    fm_release(*factor);
+    *factor = NULL;
+    return has_succeeded(fm_cholesky(factor, block_of(x, side, 0, side), is_upper)) &&
+           !isnan(number_in(
+               MAKE(fm_unary, FM_OP_REAL, MAKE(fm_trace, *factor, 0, 0, 1, FM_DTYPE_AUTO))));
 }
 
 /* The core does not say where it failed, so this bisects. */
-static int64_t largest_definite_side(const fm_array *x, bool is_upper)
+static int64_t largest_definite_side(fm_array **factor, const fm_array *x, bool is_upper)
 {
     int64_t definite = 0;
     int64_t indefinite = row_count(x);
     while (indefinite - definite > 1) {
         const int64_t side = (definite + indefinite) / 2;
-        fm_array *factor = NULL;
-        const fm_status status = fm_cholesky(&factor, block_of(x, side, 0, side), is_upper);
-        fm_release(factor);
-        *(has_succeeded(status) ? &definite : &indefinite) = side;
+        *(has_cholesky(factor, x, side, is_upper) ? &definite : &indefinite) = side;
     }
     return definite;
 }
@@ -29,15 +33,16 @@ void factorise_cholesky(const call *c)
     const bool is_upper = c->count == 1 || is_word(c->arguments[1], "upper");
     if (!is_upper && !is_word(c->arguments[1], "lower"))
         refuse_option(c->arguments[1]);
-    const fm_array *factor = cholesky_of_block(x, row_count(x), is_upper);
+    fm_array **factor = new_array();
     int64_t failed_column = 0;
-    if (!factor && c->wanted > 1) {
-        failed_column = largest_definite_side(x, is_upper) + 1;
-        factor = cholesky_of_block(x, failed_column - 1, is_upper);
+    bool exists = has_cholesky(factor, x, row_count(x), is_upper);
+    if (!exists && c->wanted > 1) {
+        failed_column = largest_definite_side(factor, x, is_upper) + 1;
+        exists = has_cholesky(factor, x, failed_column - 1, is_upper);
     }
-    if (!factor)
+    if (!exists)
         refuse("linalg", "the matrix must be positive definite");
-    give(factor);
+    give(*factor);
     if (c->wanted > 1)
         give(filled_matrix(1, 1, (double)failed_column, FM_FLOAT64));
 }

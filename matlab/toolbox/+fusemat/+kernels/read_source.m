@@ -20,6 +20,7 @@ function source = read_file(name)
     error('fusemat:file', 'CUDAKernel: %s is binary or UTF-16; save it as UTF-8 text', name);
   end
   text = strrep(text, fusemat.kernels.byte_order_mark(), '');
+  text = strrep(strrep(text, char([13, 10]), char(10)), char(13), char(10));
   if isempty(folder)
     folder = '.';
   end
