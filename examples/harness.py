@@ -17,11 +17,21 @@ def positive_count(text: str) -> int:
     return int(text)
 
 
-def picture_path(text: str) -> Path:
+def _picture_path(text: str) -> Path:
     path = Path(text)
     if path.is_dir() or not path.parent.is_dir():
         raise argparse.ArgumentTypeError(f"{path} is not a file in a folder that exists")
     return path
+
+
+def add_picture_option(parser: argparse.ArgumentParser, default: str, subject: str) -> None:
+    parser.add_argument(
+        "--picture",
+        type=_picture_path,
+        default=default,
+        metavar="FILE.png",
+        help=f"where to draw {subject} (default: %(default)s)",
+    )
 
 
 def wall_seconds(work: Callable[[], object]) -> float:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 import fusemat as fm
-from harness import picture_path, print_beside_scipy
+from harness import add_picture_option, print_beside_scipy
 
 CREDIT = "Photograph: china.jpg by danielbuechele on Flickr, CC BY 2.0, filtered"
 SPECKS = 0.1  # of the pixels
@@ -72,13 +72,7 @@ def save_panels(specked: fm.Array, results: tuple[Any, Any, Any], path: Path) ->
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photograph", nargs="?", type=Path, help="any picture that Pillow reads")
-    parser.add_argument(
-        "--picture",
-        type=picture_path,
-        default="image_filter.png",
-        metavar="FILE.png",
-        help="where to draw the results (default: %(default)s)",
-    )
+    add_picture_option(parser, "image_filter.png", "the results")
     options = parser.parse_args()
     if options.photograph is None:
         options.photograph = default_photograph()

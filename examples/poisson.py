@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image
 
 import fusemat as fm
-from harness import picture_path, positive_count, wall_seconds
+from harness import add_picture_option, positive_count, wall_seconds
 
 TOLERANCE = 1e-9  # of the residual, relative to f
 STEPS_BETWEEN_CHECKS = 16
@@ -81,13 +81,7 @@ def main() -> None:
     parser.add_argument(
         "--points", type=positive_count, default=255, help="along each side (default: %(default)s)"
     )
-    parser.add_argument(
-        "--picture",
-        type=picture_path,
-        default="poisson.png",
-        metavar="FILE.png",
-        help="where to draw the solution and its error (default: %(default)s)",
-    )
+    add_picture_option(parser, "poisson.png", "the solution and its error")
     options = parser.parse_args()
 
     points = options.points

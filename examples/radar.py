@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 import fusemat as fm
-from harness import picture_path, positive_count, print_beside_scipy
+from harness import add_picture_option, positive_count, print_beside_scipy
 
 PULSES, SAMPLES, TAPS = 128, 9000, 1000
 RANGE_POINTS, DOPPLER_POINTS = 16384, 256
@@ -79,13 +79,7 @@ def main() -> None:
     parser.add_argument(
         "--channels", type=positive_count, default=16, help="3 or more (default: %(default)s)"
     )
-    parser.add_argument(
-        "--picture",
-        type=picture_path,
-        default="radar.png",
-        metavar="FILE.png",
-        help="where to draw the map (default: %(default)s)",
-    )
+    add_picture_option(parser, "radar.png", "the map")
     options = parser.parse_args()
     if options.channels < 3:
         parser.error("--channels: with fewer than 3, noise alone is confirmed as targets")

@@ -13,6 +13,10 @@ bool to_flag(bool *value, PyObject *object);
 bool to_dtype(fm_dtype *dtype, const call_scope *call, PyObject *object);
 /* One of `letters`, which are from "CFK". */
 bool to_order(fm_order *order, const call_scope *call, PyObject *object, const char *letters);
+/* The place of a string in a list that ends with NULL. A NULL object leaves *choice as
+ * it is. `parameter` is for the message. */
+bool to_choice(int *choice, const call_scope *call, PyObject *object, const char *parameter,
+               const char *const *allowed);
 /* None, False or True. */
 bool to_copy_rule(fm_copy_rule *rule, PyObject *object);
 

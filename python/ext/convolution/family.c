@@ -1,9 +1,9 @@
 /* The module fusemat._c_convolution. */
 #include "family.h"
 
+#include "array/array.h"
 #include "convert.h"
 #include "fusemat/convolution.h"
-#include "sorting/sorting.h"
 
 /* The parameters of the rows of interface.def. Images have others after the method. */
 enum { A, B, MODE, METHOD_NAME, AXES, DTYPE, CONFINES, BOUNDARY = AXES, FILL };

@@ -22,9 +22,4 @@ PyObject *array_unique(call_scope *call, PyObject *const *arg);
 PyObject *array_bincount(call_scope *call, PyObject *const *arg);
 PyObject *array_count_in_bins(call_scope *call, PyObject *const *arg);
 
-/* choices.c: the place of a string in a list that ends with NULL. A NULL object leaves *choice as
- * it is. `parameter` is for the message. */
-bool to_choice(int *choice, const call_scope *call, PyObject *object, const char *parameter,
-               const char *const *allowed);
-
 #endif

@@ -1,8 +1,9 @@
 #include "ops/filters/design.h"
 
 #include "core/formula_helpers.h"
+#include "fusemat/spectra.h"
 #include "ops/filters/tables.h"
-#include "ops/spectra/steps.h"
+#include "ops/recipe_steps.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,7 +1,8 @@
 /* The cell-averaging detector. Sums of training cells are only ever added to: the differences of
  * running totals would lose weak noise beside a strong target. */
+#include "fusemat/spectra.h"
 #include "ops/convolution/direct.h"
-#include "ops/spectra/steps.h"
+#include "ops/recipe_steps.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,7 +2,8 @@
  * of complex ones. */
 #include "fusemat/fft.h"
 #include "fusemat/manipulation.h"
-#include "ops/spectra/steps.h"
+#include "fusemat/spectra.h"
+#include "ops/recipe_steps.h"
 
 #include <inttypes.h>
 #include <math.h>

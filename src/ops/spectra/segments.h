@@ -3,7 +3,8 @@
 #ifndef FM_OPS_SPECTRA_SEGMENTS_H
 #define FM_OPS_SPECTRA_SEGMENTS_H
 
-#include "ops/spectra/steps.h"
+#include "fusemat/spectra.h"
+#include "ops/recipe_steps.h"
 
 typedef struct {
     fm_recipe recipe;

@@ -3,7 +3,8 @@
 #ifndef FM_OPS_SPECTRA_WINDOWS_H
 #define FM_OPS_SPECTRA_WINDOWS_H
 
-#include "ops/spectra/steps.h"
+#include "fusemat/spectra.h"
+#include "ops/recipe_steps.h"
 
 enum { FM_MAX_COSINE_TERMS = 1024 };
 

@@ -1,8 +1,7 @@
-/* Steps of recipes that the functions of fusemat/spectra.h share. */
-#ifndef FM_OPS_SPECTRA_STEPS_H
-#define FM_OPS_SPECTRA_STEPS_H
+/* Steps for recipes that work along an axis, or that make large temporaries. */
+#ifndef FM_OPS_RECIPE_STEPS_H
+#define FM_OPS_RECIPE_STEPS_H
 
-#include "fusemat/spectra.h"
 #include "ops/recipe.h"
 
 /* Begin and end a recipe that takes `made`. If the first fails there is nothing to end. */

@@ -1,4 +1,4 @@
-#include "ops/spectra/steps.h"
+#include "ops/recipe_steps.h"
 
 fm_status fm_recipe_begin_new(fm_recipe *r, const char *name, fm_array **made)
 {
