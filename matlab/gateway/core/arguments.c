@@ -14,8 +14,10 @@ static value held_value(const mxArray *object)
 {
     mxArray *fields;
     mexCallMATLAB(1, &fields, 1, (mxArray **)&object, "struct");
-    const mxArray *handle =
-        mxGetNumberOfElements(fields) == 1 ? mxGetField(fields, 0, "handle") : NULL;
+    if (mxGetNumberOfElements(fields) != 1)
+        refuse("class", "gpuArrays cannot be the elements of an array; give cellfun or arrayfun "
+                        "'UniformOutput', false");
+    const mxArray *handle = mxGetField(fields, 0, "handle");
     if (handle && mxIsEmpty(handle)) /* Octave's stand-in for the new c{1} of c{1}(i) = g */
         return (value){.host = handle, .dtype = FM_FLOAT64, .shape.ndim = 2};
     value v = {.array = handle_object(handle, HOLDS_ARRAY)};

@@ -85,15 +85,7 @@ static fm_array *writable_copy(const fm_array *x, const fm_shape *shape, fm_dtyp
 {
     if (same_size(fm_array_shape(x), shape))
         return MAKE(fm_copy, x, dtype, FM_COLUMN_MAJOR);
-    fm_array *grown = new_zeros(shape, dtype);
-    if (fm_array_size(x) == 0)
-        return grown;
-    x = with_rank(x, shape->ndim);
-    const fm_array *corner = grown;
-    for (int i = 0; i < shape->ndim; i++)
-        corner = part_along(corner, i, 0, 1, fm_array_shape(x)->dims[i]);
-    check(fm_assign((fm_array *)corner, fm_array_operand(x)));
-    return grown;
+    return resized(x, shape, dtype);
 }
 
 /* Whether one value can go where masks say, with no need to count their marks. */

@@ -26,5 +26,7 @@ const fm_array *part_along(const fm_array *x, int axis, int64_t first, int64_t s
 
 /* Column-major zeros, which the caller may write until it gives them. */
 fm_array *new_zeros(const fm_shape *shape, fm_dtype dtype);
+/* Likewise, with what fits of x in their first corner. x must have no more dimensions. */
+fm_array *resized(const fm_array *x, const fm_shape *shape, fm_dtype dtype);
 
 #endif
