@@ -38,7 +38,7 @@ endforeach()
 file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/gateway/tables/elementwise.def names
      REGEX "^(BINARY|METHOD|SEVERAL|GENERAL)")
 list(TRANSFORM names REPLACE "^[A-Z]+\\(([A-Za-z0-9_]+).*" "\\1")
-foreach(name IN LISTS names ITEMS isreal iscomplex isfloat isinteger islogical isnumeric class
+foreach(name IN LISTS names ITEMS isreal iscomplex isfloat isinteger islogical isbool isnumeric class
         underlyingType mtimes mrdivide mldivide mpower transpose ctranspose any all min max horzcat vertcat
         cat colon subsasgn subsindex isequal isequaln)
   configure_file(${CMAKE_CURRENT_LIST_DIR}/templates/ELEMENT.m.in

@@ -32,7 +32,7 @@
 
 %!test agree(@(a, b) arrayfun(@(p, q) p * q - p / q + p \ q + abs(p) ^ q + q', a, b), {x, y}, 16);
 %!test agree(@(a, b) arrayfun(@several, a, b), {x, y}, 16, 3);
-%!test agree(@(a) arrayfun(@(p) max(p, 0) * numel(p) + isreal(p) + isa(p, 'double'), a), {x});
+%!test agree(@(a) arrayfun(@(p) max(p, 0) * numel(p) + isreal(p) + isa(p, 'double') + isbool(p > 0), a), {x});
 %!test agree(@(a) arrayfun(@(p) cast(logical(p), 'int8') + cast(2, class(p)), a), {x});
 %!test agree(@(a) arrayfun(@(p) (p == 0) + any(p) + all(p), a), {[0, 2]});
 %!test agree(@(a) arrayfun('abs', a, 'UniformOutput', true), {x});

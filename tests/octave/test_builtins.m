@@ -28,3 +28,4 @@
 %! assert(common_size(g, 2, g'), 1);
 
 %!error <'UniformOutput', false> cellfun(@(a) a(1), {g, g})
+%!error <ismember: gpuArrays are not supported> ismember(1, g)
