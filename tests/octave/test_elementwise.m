@@ -96,3 +96,8 @@
 %!test agree(@bitxor, {[true, false], true});
 %!error <from 1 to 8> bitget(gpuArray(uint8(1)), 9)
 %!error <must be integers> bitshift(gpuArray(1), 0.5)
+
+%!test
+%! for p = {single([]), 2, [1; -2; 0.5], single([1i, 2])}
+%!   agree(@polyval, {p{1}, [0, 1.5; -3, 4]}, 4);
+%! end
