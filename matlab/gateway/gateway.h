@@ -52,7 +52,9 @@ fm_sparse **new_sparse(void);
 #define MAKE_SPARSE(...) MAKE_IN(new_sparse, __VA_ARGS__)
 
 /* Each adds the call's next result. `give` trims the shape of x to MATLAB's, or lengthens it: a
- * vector becomes a column. A sparse matrix that is no temporary is copied. */
+ * vector becomes a column. A temporary may be handed over, which empties its place: read `*place`
+ * before giving it. That pointer lasts to the end of the call. A sparse matrix that is no temporary
+ * is copied. */
 void give(const fm_array *x);
 void give_sparse(const fm_sparse *a);
 void give_host(mxArray *value);
@@ -97,6 +99,7 @@ int64_t to_axis(const mxArray *argument);
 char *to_text(const mxArray *argument, const char *what);
 /* Whether it is that word, in either case. */
 bool is_word(const mxArray *argument, const char *word);
+_Noreturn void refuse_option(const mxArray *option);
 
 /* ---- Ranges (ranges.c) ---- */
 
@@ -129,6 +132,8 @@ fm_dtype dtype_named(const char *name);
 /* The result of arithmetic: an integer class wins, and then single. Logicals count as double. It
  * refuses two integer classes, and an integer with a complex number. */
 fm_dtype arithmetic_dtype(fm_dtype a, fm_dtype b);
+/* Single if either is, complex if either is, and otherwise double. */
+fm_dtype joint_dtype(fm_dtype a, fm_dtype b);
 /* x itself if it has the dtype. To integers it rounds halves away from 0, and saturates. */
 const fm_array *convert(const fm_array *x, fm_dtype dtype);
 

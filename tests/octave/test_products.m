@@ -72,6 +72,7 @@
 %! agree(@dot, {[1, 2], [1, 2, 3]});
 %! agree(@dot, {true, true});
 %! agree(@trace, {single([])});
+%! agree(@trace, {int8(3)});
 %! agree(@trace, {ones(2, 2, 2)});
 
 %!test
@@ -92,6 +93,7 @@
 %! agree(@(x) vecnorm(x, Inf, 2), {[1, NaN; -3, 2]});
 %! agree(@(x) vecnorm(x, 2, 3), {[1, -2]});
 %! agree(@(x) vecnorm(x, 0), {[1, -2]});
+%! agree(@(x) norm(x, 'fro'), {single([])});
 %! agree(@vecnorm, {[]});
 %! agree(@vecnorm, {zeros(0, 3)});
 %! assert_same(norm(gpuArray([1, 2]), -1), 2 / 3, 4);

@@ -138,3 +138,8 @@ bool is_word(const mxArray *argument, const char *word)
     return mxIsChar(argument) && mxGetM(argument) == 1 &&
            strcasecmp(to_text(argument, "an option"), word) == 0;
 }
+
+void refuse_option(const mxArray *option)
+{
+    refuse("argument", "the option '%s' is not supported", to_text(option, "an option"));
+}

@@ -89,6 +89,11 @@ fm_dtype arithmetic_dtype(fm_dtype a, fm_dtype b)
     return is_integer(a) ? a : b;
 }
 
+fm_dtype joint_dtype(fm_dtype a, fm_dtype b)
+{
+    return arithmetic_dtype(is_floating(a) ? a : FM_FLOAT64, is_floating(b) ? b : FM_FLOAT64);
+}
+
 static const fm_array *within_range(const fm_array *x, fm_dtype target)
 {
     const fm_dtype source = fm_array_dtype(x);

@@ -20,7 +20,7 @@ static const fm_array *generalised_eigenvalues(const fm_array *a, const fm_array
     if (row_count(a) != row_count(b))
         refuse("size", "sizes %s and %s do not match", shape_text(fm_array_shape(a)),
                shape_text(fm_array_shape(b)));
-    const fm_dtype dtype = matrix_dtype(fm_array_dtype(a), fm_array_dtype(b));
+    const fm_dtype dtype = joint_dtype(fm_array_dtype(a), fm_array_dtype(b));
     fm_array **lower = new_array();
     if (!is_hermitian(a) || !is_hermitian(b) ||
         !has_succeeded(fm_cholesky(lower, convert(b, dtype), false)))

@@ -77,7 +77,7 @@ void factorise_qr(const call *c)
     fm_array **r = new_array();
     check(fm_qr(q, r, x, !is_economical));
     if (q && sides) {
-        const fm_dtype dtype = matrix_dtype(fm_array_dtype(x), fm_array_dtype(sides));
+        const fm_dtype dtype = joint_dtype(fm_array_dtype(x), fm_array_dtype(sides));
         give(matrix_product(adjoint_of(convert(*q, dtype)), convert(sides, dtype)));
     } else if (q) {
         give(*q);

@@ -4,11 +4,6 @@
 
 #include <float.h>
 
-fm_dtype matrix_dtype(fm_dtype a, fm_dtype b)
-{
-    return arithmetic_dtype(is_integer(a) ? FM_FLOAT64 : a, is_integer(b) ? FM_FLOAT64 : b);
-}
-
 fm_dtype operator_dtype(const value *a, const value *b)
 {
     if (is_integer(a->dtype) || is_integer(b->dtype))
@@ -29,12 +24,17 @@ const fm_array *operator_matrix(const value *v, fm_dtype dtype)
     return fm_array_shape(x)->ndim > 2 ? with_shape(x, &v->shape) : x;
 }
 
+const fm_array *value_matrix(const value *v)
+{
+    if (v->shape.ndim > 2)
+        refuse("size", "expected a matrix, not an array of size %s", shape_text(&v->shape));
+    return convert(value_array(v), joint_dtype(v->dtype, v->dtype));
+}
+
 const fm_array *to_matrix(const mxArray *argument)
 {
     const value v = to_value(argument);
-    if (v.shape.ndim > 2)
-        refuse("size", "expected a matrix, not an array of size %s", shape_text(&v.shape));
-    return convert(value_array(&v), matrix_dtype(v.dtype, v.dtype));
+    return value_matrix(&v);
 }
 
 const fm_array *to_square_matrix(const mxArray *argument)

@@ -6,19 +6,17 @@
 
 #include "fusemat/linalg.h"
 #include "shapes/shapes.h"
-#include "signal/signal.h" /* for refuse_option */
 
 /* ---- Arguments (matrices.c) ---- */
 
-/* As arithmetic_dtype, but integers count as double. */
-fm_dtype matrix_dtype(fm_dtype a, fm_dtype b);
-/* Likewise, but it refuses them, as Octave's matrix operators do. */
+/* As arithmetic_dtype, but it refuses integers, as Octave's matrix operators do. */
 fm_dtype operator_dtype(const value *a, const value *b);
 /* Octave's operators take the pages of an array as more columns. */
 value pages_as_columns(value v);
 const fm_array *operator_matrix(const value *v, fm_dtype dtype);
 
-/* A 2-D array in its floating dtype. To the second, as in Octave, any empty one is []. */
+/* A 2-D array in its floating dtype. To the last, as in Octave, any empty one is []. */
+const fm_array *value_matrix(const value *v);
 const fm_array *to_matrix(const mxArray *argument);
 const fm_array *to_square_matrix(const mxArray *argument);
 

@@ -72,7 +72,7 @@ void find_norm(const call *c)
     if (axis >= 0)
         give(vector_norm(x, p, &(fm_axes){1, {axis}}));
     else if (fm_array_size(x) == 0)
-        give(filled_matrix(1, 1, 0, FM_FLOAT64));
+        give(filled_matrix(1, 1, 0, is_frobenius ? real_dtype(v.dtype) : FM_FLOAT64));
     else
         give(is_frobenius || is_vector(&v.shape) ? vector_norm(x, p, NULL) : matrix_norm(x, p));
 }
@@ -96,7 +96,7 @@ void find_vector_norms(const call *c)
     if (p <= 0)
         refuse("argument", "the order must be positive, not %g", p);
     const int64_t axis = c->count > 2 ? to_axis(c->arguments[2]) : first_plural_axis(&v.shape);
-    const fm_array *x = convert(value_array(&v), matrix_dtype(v.dtype, v.dtype));
+    const fm_array *x = convert(value_array(&v), joint_dtype(v.dtype, v.dtype));
     const bool is_0x0 = v.shape.ndim == 2 && v.shape.dims[0] == 0 && v.shape.dims[1] == 0;
     const fm_axes *axes = is_0x0 && c->count < 3 ? NULL : &(fm_axes){1, {(int)axis}};
     if (axis >= v.shape.ndim)

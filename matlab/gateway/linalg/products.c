@@ -107,7 +107,7 @@ static value kronecker_product(value a, value b)
         product.dtype = fm_array_dtype(fm_sparse_values(product.sparse));
         return product;
     }
-    product.dtype = matrix_dtype(a.dtype, b.dtype);
+    product.dtype = joint_dtype(a.dtype, b.dtype);
     fm_array *x = MAKE(fm_empty_deferred, &product.shape, product.dtype, FM_COLUMN_MAJOR, NULL);
     check(fm_kron(&x, operator_matrix(&a, product.dtype), operator_matrix(&b, product.dtype)));
     product.array = x;
@@ -153,7 +153,12 @@ void dot_product(const call *c)
 
 void sum_diagonal(const call *c)
 {
-    const fm_array *x = to_matrix(c->arguments[0]);
+    const value v = to_value(c->arguments[0]);
+    if (is_vector(&v.shape) && element_count(&v.shape) > 0) { /* as in Octave, it keeps its class */
+        give(block_of(value_array(&v), 1, 0, 1));
+        return;
+    }
+    const fm_array *x = value_matrix(&v);
     give(fm_array_size(x) == 0 ? filled_matrix(1, 1, 0, FM_FLOAT64)
                                : MAKE(fm_trace, x, 0, 0, 1, FM_DTYPE_AUTO));
 }

@@ -15,15 +15,23 @@ static bool counts_as_singular(double reciprocal_condition, const fm_array *x)
     return !(reciprocal_condition > epsilon_of(x) / 2);
 }
 
-/* With the host's identifiers, so that one call of `warning` silences both. */
+/* The host's identifiers, so that one call of `warning` silences both. MATLAB allows no hyphens. */
+#ifdef HAVE_OCTAVE
+static const char SINGULAR[] = "Octave:singular-matrix";
+static const char NEARLY_SINGULAR[] = "Octave:nearly-singular-matrix";
+#else
+static const char SINGULAR[] = "MATLAB:singularMatrix";
+static const char NEARLY_SINGULAR[] = "MATLAB:nearlySingularMatrix";
+#endif
+
 static void warn_of_singular(double reciprocal_condition)
 {
     if (reciprocal_condition > 0)
-        mexWarnMsgIdAndTxt("Octave:nearly-singular-matrix",
+        mexWarnMsgIdAndTxt(NEARLY_SINGULAR,
                            "the matrix is singular to working precision: its rcond is %g",
                            reciprocal_condition);
     else
-        mexWarnMsgIdAndTxt("Octave:singular-matrix", "the matrix is singular");
+        mexWarnMsgIdAndTxt(SINGULAR, "the matrix is singular");
 }
 
 static double reciprocal_condition_of(const fm_array *x)

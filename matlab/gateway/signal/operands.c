@@ -6,13 +6,7 @@
 
 fm_dtype joint_precision(fm_dtype a, fm_dtype b)
 {
-    return real_dtype(a) == FM_FLOAT32 || real_dtype(b) == FM_FLOAT32 ? FM_FLOAT32 : FM_FLOAT64;
-}
-
-fm_dtype joint_dtype(fm_dtype a, fm_dtype b)
-{
-    const fm_dtype precision = joint_precision(a, b);
-    return is_complex(a) || is_complex(b) ? complex_dtype(precision) : precision;
+    return real_dtype(joint_dtype(a, b));
 }
 
 const fm_array *in_precision(const fm_array *x, fm_dtype precision)
@@ -40,11 +34,6 @@ int signal_axis(const call *c, int number, const fm_shape *shape)
     if (axis >= shape->ndim)
         refuse("dimension", "a %s array has no dimension %" PRId64, shape_text(shape), axis + 1);
     return (int)axis;
-}
-
-void refuse_option(const mxArray *option)
-{
-    refuse("argument", "the option '%s' is not supported", to_text(option, "an option"));
 }
 
 const fm_array *as_vector(const fm_array *x, int axis)

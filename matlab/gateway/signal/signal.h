@@ -9,8 +9,6 @@
 
 /* float32 if either is single, and else float64: here integers count as double. */
 fm_dtype joint_precision(fm_dtype a, fm_dtype b);
-/* The precision, or its complex dtype if either is complex. */
-fm_dtype joint_dtype(fm_dtype a, fm_dtype b);
 /* A real x stays real, and a complex one complex. */
 const fm_array *in_precision(const fm_array *x, fm_dtype precision);
 
@@ -18,7 +16,6 @@ void require_vector(const value *v, const char *what);
 void require_matrix(const value *v, const char *what);
 /* The dimension of argument `number`, which the shape must have; or its first that is not 1. */
 int signal_axis(const call *c, int number, const fm_shape *shape);
-_Noreturn void refuse_option(const mxArray *option);
 
 /* The elements of x along one axis of two. */
 const fm_array *as_vector(const fm_array *x, int axis);

@@ -69,8 +69,7 @@ static const fm_sparse *from_triplets(const call *c, int64_t rows, int64_t colum
 void make_sparse(const call *c)
 {
     if (mxIsChar(c->arguments[c->count - 1]))
-        refuse("argument", "the option '%s' is not supported",
-               to_text(c->arguments[c->count - 1], "an option"));
+        refuse_option(c->arguments[c->count - 1]);
     if (c->count == 4)
         refuse("arguments", "give the number of columns as well as of rows");
     if (c->count == 1) {
