@@ -82,7 +82,7 @@ FM_HELPER FM_R M(fm_clip)(FM_R a, FM_R lowest, FM_R highest)
 /* Adding a whole half would round up the number just below a half. */
 FM_HELPER FM_R M(fm_round_away)(FM_R a)
 {
-    const FM_R almost_half = sizeof(FM_R) == 4 ? 0x1.fffffep-2 : 0x1.fffffffffffffp-2;
+    const FM_R almost_half = (FM_R)(sizeof(FM_R) == 4 ? 0x1.fffffep-2 : 0x1.fffffffffffffp-2);
     return M(trunc)(a + M(copysign)(almost_half, a));
 }
 
@@ -95,7 +95,7 @@ FM_HELPER FM_R M(fm_ldexp)(FM_R a, FM_R b)
 /* What is left of a after `times` times b, with the sign of `sign`. */
 FM_HELPER FM_R M(fm_tolerant_rest)(FM_R a, FM_R b, FM_R times, FM_R sign)
 {
-    const FM_R rounding = sizeof(FM_R) == 4 ? 0x1p-23 : 0x1p-52;
+    const FM_R rounding = (FM_R)(sizeof(FM_R) == 4 ? 0x1p-23 : 0x1p-52);
     const FM_R nearest = M(fm_round_away)(a / b);
     const bool is_multiple =
         (b != M(trunc)(b)) & (M(fabs)(a / b - nearest) < rounding * M(fabs)(nearest));
