@@ -16,7 +16,13 @@ typedef enum { FM_NEEDS_BLAS, FM_NEEDS_FFT, FM_NEEDS_SOLVER, FM_NEED_COUNT } fm_
 typedef struct fm_solver fm_solver;             /* solver.h */
 typedef struct fm_user_kernels fm_user_kernels; /* user_kernels.h */
 typedef struct fm_factor_costs fm_factor_costs; /* dense_factors.h */
+typedef struct fm_early_reads fm_early_reads;   /* early_reads.h */
 typedef struct fm_streams fm_streams;           /* streams.h */
+
+/* A stack of m by k matrices, each times one of k by n. */
+typedef struct {
+    int64_t matrices, m, n, k;
+} fm_product_sizes;
 
 typedef struct {
     fm_status (*open)(void **context, int index);
@@ -45,6 +51,8 @@ typedef struct {
      * `interleaved` of them alternate in memory. */
     int (*lines_abreast)(void *context, fm_fft_kind kind, fm_dtype precision, int64_t points,
                          int64_t interleaved);
+    /* Optional. Whether a float32 product should be an FM_STEP_FUSED_PRODUCT. */
+    bool (*fuses_product)(const void *context, fm_product_sizes sizes);
     /* Sets each step's `kernel` or `routine`, and its `workspace_bytes`. Whether or not it
      * succeeds, `discard` is called later for each step in which either is not NULL. */
     fm_status (*prepare)(void *context, fm_step *steps, int count);
@@ -65,6 +73,7 @@ typedef struct {
     const fm_factor_costs *factor_costs;
     const fm_user_kernels *user_kernels; /* NULL if the device cannot run them */
     const fm_streams *streams;           /* NULL if `run` finishes its work */
+    const fm_early_reads *early_reads;   /* likewise */
 } fm_backend;
 
 extern const fm_backend fm_cpu_backend;

@@ -31,7 +31,8 @@ fm_status fm_array_new(fm_array **made, const fm_view *view, fm_device *device, 
         return fm_fail_host_memory();
     }
     const int64_t bytes = view->size * fm_item_size(view->dtype);
-    *buffer = (fm_buffer){.device = device,
+    *buffer = (fm_buffer){.written_by = INT64_MAX,
+                          .device = device,
                           .pool = pool,
                           .bytes = bytes,
                           .is_complex = fm_kind_of(view->dtype) == FM_KIND_COMPLEX};

@@ -21,11 +21,14 @@ typedef struct fm_buffer {
     void *data; /* NULL until it needs memory; once shared, changed under the run lock too */
     int64_t bytes;
     int handles, uses;
-    bool is_index;      /* it has no memory: each element is its own offset */
-    bool is_complex;    /* so a view of reals has the parts of its elements */
-    bool orphaned;      /* counted in the pool's orphaned_bytes */
-    bool starved;       /* its allocation failed, and the work on it is set aside */
-    uint64_t version;   /* grows before anything can write to it */
+    bool is_index;    /* it has no memory: each element is its own offset */
+    bool is_complex;  /* so a view of reals has the parts of its elements */
+    bool orphaned;    /* counted in the pool's orphaned_bytes */
+    bool starved;     /* its allocation failed, and the work on it is set aside */
+    uint64_t version; /* grows before anything can write to it */
+    /* How many steps its device had started once it was last written; INT64_MAX if that was by
+     * something else, or another library may write to it. Guarded by the run lock. */
+    int64_t written_by;
     const char *advice; /* static text for the error if there is no memory for it; may be NULL */
     fm_index_memo index_memo;
     fm_mark mark;
@@ -61,6 +64,11 @@ static inline void *fm_array_address(const fm_array *x)
     return (char *)x->buffer->data + x->view.offset * fm_item_size(x->view.dtype);
 }
 
+static inline size_t fm_array_bytes(const fm_array *x)
+{
+    return (size_t)(x->view.size * fm_item_size(x->view.dtype));
+}
+
 /* NumPy reads any byte but 0 as true, and Pillow's masks hold 255. A copy makes each 0 or 1. */
 static inline bool fm_has_foreign_bools(const fm_array *x)
 {
@@ -76,6 +84,7 @@ static inline void fm_buffer_will_change(fm_buffer *buffer)
 {
     pthread_mutex_lock(&fm_ownership_lock);
     buffer->version++;
+    buffer->written_by = INT64_MAX;
     pthread_mutex_unlock(&fm_ownership_lock);
 }
 

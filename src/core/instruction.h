@@ -20,7 +20,8 @@ typedef enum {
      * elements at least. The output keeps or lacks all those axes. */
     FM_DO_REDUCE,
     FM_DO_ARG_REDUCE, /* likewise, giving the value of the index array, input 1, at the extreme */
-    /* Inputs a, b, alpha and beta, in `dtype`; a, b and the output suit a BLAS. */
+    /* Inputs a, b, alpha and beta, in `dtype`; a, b and the output suit a BLAS. `op` is an
+     * fm_product_way. */
     FM_DO_PRODUCT,
     /* Inputs: 1-D int64 indices along axis `axes`, and values of the output's dtype. */
     FM_DO_SCATTER,
@@ -42,6 +43,11 @@ typedef enum {
     FM_DO_RECURRENCE,
     FM_DO_IMAGE_FILTER,
 } fm_instruction_kind;
+
+enum { FM_INPUT_A, FM_INPUT_B, FM_INPUT_ALPHA, FM_INPUT_BETA }; /* of a product */
+
+/* The last two are for what a back end's `fuses_product` accepts; the last if beta is 1. */
+typedef enum { FM_PRODUCT_ALONE, FM_PRODUCT_FUSED, FM_PRODUCT_FUSED_ADDING } fm_product_way;
 
 /* All of an instruction that a plan depends on, but for its operands. It goes into a key as it is,
  * so every bit has a name. */
@@ -68,6 +74,11 @@ typedef struct {
 static inline bool fm_is_fusible(fm_form form)
 {
     return form.kind <= FM_DO_ARG_REDUCE;
+}
+
+static inline bool fm_is_fused_product(fm_form form)
+{
+    return form.kind == FM_DO_PRODUCT && form.op != FM_PRODUCT_ALONE;
 }
 
 static inline bool fm_is_routine(fm_form form)

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 fm_settings_values fm_settings;
 
@@ -33,6 +34,18 @@ static fm_status read_number(int64_t *value, const char *name, int64_t least, in
     return FM_OK;
 }
 
+static fm_status read_matmul_choice(fm_matmul_choice *choice)
+{
+    static const char *const names[FM_MATMUL_COUNT] = {"auto", "cublas", "split"};
+    const char *text = variable("FUSEMAT_MATMUL");
+    for (*choice = FM_MATMUL_AUTO; *choice < FM_MATMUL_COUNT; ++*choice) {
+        if (!text || strcmp(text, names[*choice]) == 0)
+            return FM_OK;
+    }
+    return fm_fail(FM_ERROR_ARGUMENT, "FUSEMAT_MATMUL is '%s', but must be auto, cublas or split",
+                   text);
+}
+
 static fm_status find_cache_folder(char **folder)
 {
     static const char *const places[][2] = {
@@ -55,12 +68,15 @@ fm_status fm_settings_load(void)
     int64_t threads = fm_processor_count();
     int64_t memory_limit = INT64_MAX;
     char *cache_folder = NULL;
+    fm_matmul_choice matmul;
+    FM_TRY(read_matmul_choice(&matmul));
     FM_TRY(read_number(&eager, "FUSEMAT_EAGER", 0, 1));
     FM_TRY(read_number(&fftw, "FUSEMAT_FFTW", 0, 1));
     FM_TRY(read_number(&threads, "FUSEMAT_NUM_THREADS", 1, FM_MAX_THREADS));
     FM_TRY(read_number(&memory_limit, "FUSEMAT_MEMORY_LIMIT", 1, INT64_MAX));
     FM_TRY(find_cache_folder(&cache_folder));
     fm_settings = (fm_settings_values){
+        .matmul = matmul,
         .eager = eager,
         .avoids_fftw = !fftw,
         .threads = threads < FM_MAX_THREADS ? (int)threads : FM_MAX_THREADS,

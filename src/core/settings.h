@@ -6,7 +6,16 @@
 
 enum { FM_MAX_THREADS = 1024 };
 
+/* FUSEMAT_MATMUL: which float32 products take our own kernel, on a GPU that can run it. */
+typedef enum {
+    FM_MATMUL_AUTO,
+    FM_MATMUL_CUBLAS,
+    FM_MATMUL_SPLIT,
+    FM_MATMUL_COUNT
+} fm_matmul_choice;
+
 typedef struct {
+    fm_matmul_choice matmul;
     bool eager;
     bool avoids_fftw;     /* FUSEMAT_FFTW=0 */
     int threads;          /* FUSEMAT_NUM_THREADS, else the processors available */

@@ -9,6 +9,8 @@
 #include "core/op.h"
 #include "core/pipeline.h"
 
+#include <stdio.h>
+
 enum {
     FM_MAX_RANK = 16,
     FM_MAX_STEP_OPERANDS = 32,
@@ -33,6 +35,9 @@ typedef enum {
      * Each matrix has a stride of 1 along one axis, and along the other at least the first one's
      * extent. c is disjoint from a and b; if beta is 0 it is not read. */
     FM_STEP_PRODUCT,
+    /* A value graph of one stage, with a float32 product among its nodes. The axes are (stack...,
+     * m, n), with two in the stack at most. Nothing that it stores overlaps a factor. */
+    FM_STEP_FUSED_PRODUCT,
     /* The operands are target, indices (int64) and values, and the axes are those of the values,
      * with the one that the indices run along first. See `indexed_extent`. An index out of range
      * writes nothing, and of repeats the last wins. The target is disjoint from the others. */
@@ -88,6 +93,10 @@ typedef enum {
     /* In a pipeline: the element of the transform before its part; and args[0], for the next. */
     FM_NODE_FROM_FFT,
     FM_NODE_TO_FFT,
+    /* Operand `source`, a matrix that suits a BLAS and whose indexed axis is a product's depth. It
+     * has no value. Factors come in pairs, the one that moves along m first. */
+    FM_NODE_FACTOR,
+    FM_NODE_PRODUCT, /* the sum, over the step's one or two pairs, of alpha times their product */
 } fm_node_kind;
 
 /* Stages alternate, and a node's is one of these plus an even number. Element nodes run at every
@@ -126,11 +135,15 @@ typedef struct {
     int first_address; /* operand i is at addresses[first_address + i] of the bindings */
     int node_count, stage_count;
     fm_node *nodes;                    /* stores come last */
-    int alpha, beta;                   /* a product's scalars in the bindings */
+    int alphas[2], beta;               /* a product's scalars in the bindings */
     fm_op op;                          /* of a scan, or of segments */
     int variant, axes;                 /* a routine's `op` and `axes`, from its instruction */
     int64_t settings[FM_MAX_SETTINGS]; /* likewise */
     fm_pipeline pipeline;
+
+    /* How many of the steps just before it are fused, as it is, and could run beside it. */
+    int independent_of;
+    bool is_awaited; /* the host waits for its result, and not for those of later steps */
 
     void *kernel, *routine;  /* set by the back end's `prepare` */
     int64_t workspace_bytes; /* likewise */
@@ -149,6 +162,7 @@ typedef struct {
     void *const *addresses; /* of each operand's element at position 0 */
     const fm_value *scalars;
     void *workspace; /* as large as any step asked for, with unspecified contents */
+    FILE *report;    /* if not NULL, steps may wait to add lines on what their data made them do */
 } fm_bindings;
 
 #endif

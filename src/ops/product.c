@@ -12,6 +12,7 @@ enum { MOST_FUSED_WORK = 27 };
 /* Matrices with fewer rows fill a BLAS's tiles badly. Taller ones keep their shape, in which the
  * planner can fold scalings and sums into the product. */
 enum { TALL_ROWS = 256 };
+enum { MOST_FUSED_DIMS = 4 }; /* of FM_STEP_FUSED_PRODUCT */
 
 typedef struct {
     const fm_array *a, *b; /* as matrices, or stacks of them */
@@ -163,17 +164,32 @@ static fm_status prepare_factor(fm_call *call, fm_array **ready, const fm_array 
     return fm_call_copy(call, *ready, x);
 }
 
+/* With an alpha of 0 a BLAS reads neither factor, whatever they hold. */
+static fm_product_way choose_way(const fm_device *device, const product *p, float alpha, float beta)
+{
+    const int64_t m = extent(p->c, 2);
+    const int64_t n = extent(p->c, 1);
+    const fm_product_sizes sizes = {p->c->view.size / m / n, m, n, extent(p->a, 1)};
+    if (p->dtype != FM_FLOAT32 || alpha == 0 || p->c->view.shape.ndim > MOST_FUSED_DIMS ||
+        !device->backend->fuses_product || !device->backend->fuses_product(device->context, sizes))
+        return FM_PRODUCT_ALONE;
+    return beta == 1 ? FM_PRODUCT_FUSED_ADDING : FM_PRODUCT_FUSED;
+}
+
 static fm_status call_blas(fm_call *call, const product *p)
 {
-    FM_TRY(fm_device_require(call->device, FM_NEEDS_BLAS));
     fm_instruction gemm = {
         .form = {FM_DO_PRODUCT, .dtype = (uint8_t)p->dtype, .input_count = 4,
                  .reads_output = p->adds},
         .name = call->name,
         .output = p->c,
     };
-    FM_TRY(fm_scalar_value(&gemm.scalars[2], p->alpha, p->dtype, call->name));
-    FM_TRY(fm_scalar_value(&gemm.scalars[3], p->beta, p->dtype, call->name));
+    FM_TRY(fm_scalar_value(&gemm.scalars[FM_INPUT_ALPHA], p->alpha, p->dtype, call->name));
+    FM_TRY(fm_scalar_value(&gemm.scalars[FM_INPUT_BETA], p->beta, p->dtype, call->name));
+    gemm.form.op = choose_way(call->device, p, gemm.scalars[FM_INPUT_ALPHA].f32[0],
+                              gemm.scalars[FM_INPUT_BETA].f32[0]);
+    if (gemm.form.op == FM_PRODUCT_ALONE)
+        FM_TRY(fm_device_require(call->device, FM_NEEDS_BLAS));
     FM_TRY(prepare_factor(call, &gemm.inputs[0], p->a, p->dtype));
     FM_TRY(prepare_factor(call, &gemm.inputs[1], p->b, p->dtype));
     return fm_call_emit(call, &gemm);

@@ -1,12 +1,8 @@
 /* Copies between the host and a device. They move whole blocks; any other layout is one more op. */
 #include "ops/create.h"
 #include "ops/loans.h"
+#include "schedule/download.h"
 #include "schedule/submit.h"
-
-static size_t bytes_of(const fm_array *x)
-{
-    return (size_t)(x->view.size * fm_item_size(x->view.dtype));
-}
 
 static fm_status check_host_data(const fm_call *call, const void *data, const fm_array *x,
                                  fm_order order)
@@ -23,7 +19,7 @@ static fm_status upload(const fm_array *target, const void *data)
     FM_TRY(fm_device_check(device));
     fm_buffer_will_change(target->buffer);
     return fm_device_note(device, device->backend->upload(device->context, fm_array_address(target),
-                                                          data, bytes_of(target)));
+                                                          data, fm_array_bytes(target)));
 }
 
 static fm_status upload_new(fm_call *call, fm_array **made, const void *data, const fm_shape *shape,
@@ -105,11 +101,7 @@ static fm_status download(void *data, const fm_array *x)
 {
     fm_device *device = x->buffer->device;
     fm_device_lock(device);
-    fm_status status = fm_realise(x);
-    if (status == FM_OK)
-        status =
-            fm_device_note(device, device->backend->download(device->context, data,
-                                                             fm_array_address(x), bytes_of(x)));
+    const fm_status status = fm_download(data, x);
     fm_device_unlock(device);
     if (status == FM_OK)
         fm_return_finished_loans(device);

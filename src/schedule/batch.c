@@ -169,14 +169,14 @@ static void describe_settings(fm_batch *batch, const fm_instruction *instruction
 
 /* The planner moves a buffer's memory only if nobody sees it, or by way of a view that fills it. So
  * shared memory is described as seen, and as one byte larger than it is. */
-static uint64_t buffer_word(const fm_batch_buffer *entry)
+static uint64_t buffer_word(const fm_batch *batch, const fm_batch_buffer *entry)
 {
     const fm_buffer *buffer = entry->buffer;
     const bool is_shared = buffer->sharers > 0;
     const bool visible = is_shared || buffer->handles > 0 || buffer->uses > entry->uses;
     return (uint64_t)(buffer->bytes + is_shared) << FM_KEY_FLAG_BITS |
            (visible ? FM_KEY_VISIBLE : 0) | (buffer->data ? FM_KEY_STORED : 0) |
-           (buffer->is_index ? FM_KEY_INDEX : 0);
+           (buffer->is_index ? FM_KEY_INDEX : 0) | (buffer == batch->awaited ? FM_KEY_AWAITED : 0);
 }
 
 void fm_batch_describe(fm_batch *batch)
@@ -194,7 +194,7 @@ void fm_batch_describe(fm_batch *batch)
         describe_op(batch, i, walk);
 
     for (int i = 0; i < batch->buffer_count; i++)
-        batch->key[batch->key_words++] = buffer_word(&batch->buffers[i]);
+        batch->key[batch->key_words++] = buffer_word(batch, &batch->buffers[i]);
     const fm_key_header header = {(uint16_t)batch->count, (uint16_t)batch->view_count,
                                   (uint16_t)batch->buffer_count, 0};
     memcpy(batch->key, &header, sizeof header);

@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     int count;
     fm_instruction instructions[FM_MAX_BATCH];
+    const fm_buffer *awaited; /* NULL, or one that is to be read, and that no later batch writes */
 
     /* Filled by fm_batch_describe. */
     int buffer_count, view_count, key_words;

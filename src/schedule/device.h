@@ -26,7 +26,10 @@ struct fm_device {
     pthread_mutex_t run_lock;
     fm_batch batch;
     fm_plan_cache plans;
-    bool has_failed; /* after which nothing on it can be trusted */
+    int64_t steps_started;
+    const fm_array *awaited;   /* NULL, or a contiguous array that is being read */
+    bool may_post, has_posted; /* its bytes: see backend/early_reads.h */
+    bool has_failed;           /* after which nothing on it can be trusted */
     char failure[FM_MESSAGE_BYTES];
     char shortage[FM_MESSAGE_BYTES]; /* why work was last set aside */
 };

@@ -1,5 +1,6 @@
 #include "schedule/execute.h"
 
+#include "backend/early_reads.h"
 #include "core/counters.h"
 #include "core/text.h"
 #include "schedule/explain.h"
@@ -83,8 +84,12 @@ static void retire(fm_device *device, const fm_plan *plan)
     pthread_mutex_lock(&fm_ownership_lock);
     for (int i = 0; i < batch->buffer_count; i++) {
         const int block = plan->final_blocks[i];
-        fm_buffer_set_data(batch->buffers[i].buffer, block < 0 ? NULL : plan->block_memory[block]);
+        fm_buffer *buffer = batch->buffers[i].buffer;
+        fm_buffer_set_data(buffer, block < 0 ? NULL : plan->block_memory[block]);
+        if (batch->buffers[i].is_written && !buffer->sharers)
+            buffer->written_by = device->steps_started + plan->ready_steps[i];
     }
+    device->steps_started += plan->step_count;
     for (int i = 0; i < batch->count; i++)
         fm_instruction_retire(&batch->instructions[i], &dead);
     pthread_mutex_unlock(&fm_ownership_lock);
@@ -96,14 +101,43 @@ static void retire(fm_device *device, const fm_plan *plan)
     }
 }
 
-static fm_status run(fm_device *device, const fm_plan *plan, fm_buffer **starved)
+/* The batch's number for the awaited array's buffer, if that array can be posted; else -1. */
+static int find_post(const fm_device *device, const fm_plan *plan)
 {
-    fm_bindings bindings = {.addresses = plan->addresses, .scalars = device->batch.scalars};
+    const fm_batch *batch = &device->batch;
+    if (!batch->awaited || !device->may_post)
+        return -1;
+    for (int i = 0; i < batch->buffer_count; i++) {
+        if (batch->buffers[i].buffer == batch->awaited && plan->final_blocks[i] >= 0)
+            return i;
+    }
+    return -1;
+}
+
+static fm_status start_steps(fm_device *device, const fm_plan *plan, const fm_bindings *bindings)
+{
+    const fm_backend *backend = device->backend;
+    const int posted = find_post(device, plan);
+    if (posted < 0)
+        return backend->run(device->context, plan->steps, plan->step_count, bindings);
+    const fm_array *x = device->awaited;
+    const int ready = plan->ready_steps[posted];
+    const char *memory = plan->block_memory[plan->final_blocks[posted]];
+    FM_TRY(backend->run(device->context, plan->steps, ready, bindings));
+    FM_TRY(backend->early_reads->post(
+        device->context, memory + x->view.offset * fm_item_size(x->view.dtype), fm_array_bytes(x)));
+    device->has_posted = true;
+    return backend->run(device->context, plan->steps + ready, plan->step_count - ready, bindings);
+}
+
+static fm_status run(fm_device *device, const fm_plan *plan, FILE *report, fm_buffer **starved)
+{
+    fm_bindings bindings = {
+        .addresses = plan->addresses, .scalars = device->batch.scalars, .report = report};
     FM_TRY(take_memory(device, plan, &bindings.workspace, starved));
     bind_addresses(plan, &device->batch);
     fold_scalars(plan, device->batch.scalars);
-    const fm_status status =
-        device->backend->run(device->context, plan->steps, plan->step_count, &bindings);
+    const fm_status status = start_steps(device, plan, &bindings);
     fm_count(FM_COUNT_KERNELS, plan->step_count);
     if (bindings.workspace)
         fm_pool_give(&device->pool, bindings.workspace, plan->workspace_bytes, FM_FOR_WORKSPACE);
@@ -117,10 +151,10 @@ static fm_status run_explained(fm_device *device, fm_buffer **starved)
     FM_TRY(fm_text_open(&report));
     fm_plan *plan = NULL;
     fm_status status = fm_explained_plan_for_batch(&plan, device, report.stream);
-    const fm_status written = fm_text_close(&report);
     if (status == FM_OK)
-        status = written == FM_OK ? run(device, plan, starved) : written;
-    if (status == FM_OK)
+        status = run(device, plan, report.stream, starved);
+    /* A batch that has run cannot be put back, though there is no memory to tell of it. */
+    if (fm_text_close(&report) == FM_OK && status == FM_OK)
         fm_explain_record(device->name, report.data);
     fm_plan_discard(plan, device);
     free(report.data);
@@ -133,5 +167,5 @@ fm_status fm_execute_batch(fm_device *device, fm_buffer **starved)
         return run_explained(device, starved);
     fm_plan *plan;
     FM_TRY(fm_cached_plan_for_batch(&plan, device));
-    return run(device, plan, starved);
+    return run(device, plan, NULL, starved);
 }

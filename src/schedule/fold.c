@@ -5,7 +5,6 @@
  * sum and leave its memory to the result, as `v` does in `v = s * v + a @ b`. */
 #include "schedule/program.h"
 
-enum { INPUT_A, INPUT_B, ALPHA, BETA };
 /* Alpha and beta start as moderate scalars, and two more keep them far from overflow. */
 enum { MAX_SCALINGS = 2 };
 enum { MAX_PRODUCTS = 4 };
@@ -36,16 +35,6 @@ typedef struct {
 static int result_of(const sum *s)
 {
     return s->program->tasks[s->root].output;
-}
-
-/* The last task before `reader` that writes any of the view, or -1. */
-static int writer_of(const fm_program *program, int view, int reader)
-{
-    int i = reader - 1;
-    while (i >= 0 && (program->tasks[i].is_dropped ||
-                      !fm_may_overlap(program, program->tasks[i].output, view)))
-        i--;
-    return i;
 }
 
 static bool is_like_result(const sum *s, int view)
@@ -94,7 +83,7 @@ static bool is_used_after_root(const sum *s, int buffer)
 static bool can_leave_memory(const sum *s, int view, int reader)
 {
     const fm_program *program = s->program;
-    const int writer = writer_of(program, view, reader);
+    const int writer = fm_writer_of(program, view, reader);
     const bool is_in_memory =
         writer < 0 ? fm_buffer_of(program, view)->is_stored : !fm_can_fuse(&program->tasks[writer]);
     return is_in_memory && fm_fills_buffer(program, view) &&
@@ -108,8 +97,8 @@ static bool take_addend(sum *s, int view, int reader, const factor *f)
 {
     if (s->addend >= 0 || (view != result_of(s) && !can_leave_memory(s, view, reader)))
         return false;
-    for (int i = writer_of(s->program, view, s->root); i > reader;
-         i = writer_of(s->program, view, i)) {
+    for (int i = fm_writer_of(s->program, view, s->root); i > reader;
+         i = fm_writer_of(s->program, view, i)) {
         if (!fm_set_has(&s->members, i))
             return false;
     }
@@ -121,12 +110,12 @@ static bool take_addend(sum *s, int view, int reader, const factor *f)
 static bool take_product(sum *s, int number, const factor *f)
 {
     const fm_task *product = &s->program->tasks[number];
-    const int room = product->inputs[ALPHA] == FM_KEY_MODERATE_SCALAR
+    const int room = product->inputs[FM_INPUT_ALPHA] == FM_KEY_MODERATE_SCALAR
                          ? MAX_SCALINGS - product->alpha_scalings
                          : 0;
     if (s->product_count == MAX_PRODUCTS || f->count > room ||
-        writer_of(s->program, product->inputs[INPUT_A], s->root) > number ||
-        writer_of(s->program, product->inputs[INPUT_B], s->root) > number)
+        fm_writer_of(s->program, product->inputs[FM_INPUT_A], s->root) > number ||
+        fm_writer_of(s->program, product->inputs[FM_INPUT_B], s->root) > number)
         return false;
     s->products[s->product_count] = number;
     s->factors[s->product_count++] = *f;
@@ -154,7 +143,7 @@ static bool take_term(sum *s, int view, int reader, const factor *f);
 /* Takes in the task that makes the view for this reader alone, and the terms that it reads. */
 static bool take_writer(sum *s, int view, int reader, factor f)
 {
-    const int number = writer_of(s->program, view, reader);
+    const int number = fm_writer_of(s->program, view, reader);
     if (number < 0)
         return false;
     const fm_task *task = &s->program->tasks[number];
@@ -163,7 +152,7 @@ static bool take_writer(sum *s, int view, int reader, factor f)
         return false;
     fm_set_add(&s->members, number);
     if (task->form.kind == FM_DO_MAP) {
-        const int input = scaled_input(&f, task);
+        const int input = task->hands_over ? task->inputs[0] : scaled_input(&f, task);
         return take_term(s, input, number, &f);
     }
     if (task->form.kind != FM_DO_PRODUCT || !take_product(s, number, &f))
@@ -193,7 +182,7 @@ static bool take_root(sum *s)
     if (root->form.dtype != fm_layout(s->program, root->output)->dtype)
         return false;
     if (root->form.kind == FM_DO_PRODUCT)
-        return root->form.reads_output && root->inputs[BETA] == FM_KEY_MODERATE_SCALAR &&
+        return root->form.reads_output && root->inputs[FM_INPUT_BETA] == FM_KEY_MODERATE_SCALAR &&
                take_product(s, s->root, &first) && take_term(s, root->output, s->root, &first) &&
                s->product_count == 1;
     /* A lone quotient stays exact, where a product with the reciprocal would not be. */
@@ -254,15 +243,15 @@ static int rewrite_products(fm_task *rewritten, fm_program *program, const sum *
         *product = program->tasks[s->products[found]];
         product->output = target_of(s);
         product->alpha_scalings += s->factors[found].count;
-        apply(program, product, ALPHA, &s->factors[found]);
+        apply(program, product, FM_INPUT_ALPHA, &s->factors[found]);
         if (i == 0 && s->addend < 0)
             continue;
         if (s->products[found] != s->root && !product->has_unit_beta) {
-            add_fold(program, FM_FOLD_SET_ONE, product, BETA, 0);
+            add_fold(program, FM_FOLD_SET_ONE, product, FM_INPUT_BETA, 0);
             product->form.reads_output = product->has_unit_beta = true;
         }
         if (i == 0) {
-            apply(program, product, BETA, &s->addend_factor);
+            apply(program, product, FM_INPUT_BETA, &s->addend_factor);
             product->has_unit_beta &= s->addend_factor.count == 0 && !s->addend_factor.negates;
         }
     }
@@ -280,13 +269,8 @@ static void replace_members(fm_program *program, const sum *s)
     added[0].folded_ops -= count;
     if (target_of(s) != result_of(s)) {
         program->buffers[program->views[s->addend].buffer].is_taken_over = true;
-        added[count++] = (fm_task){
-            .form = {FM_DO_MAP, FM_OP_POSITIVE, added[0].form.dtype, .input_count = 1},
-            .op_number = program->tasks[s->root].op_number,
-            .output = result_of(s),
-            .inputs = {s->addend, FM_KEY_SCALAR, FM_KEY_SCALAR, FM_KEY_SCALAR},
-            .hands_over = true,
-        };
+        added[count++] =
+            fm_hand_over(program, result_of(s), s->addend, program->tasks[s->root].op_number);
     }
     for (int i = 0; i <= s->root; i++) {
         if (!fm_set_has(&s->members, i))

@@ -17,6 +17,7 @@ static void start_group(fm_grouping *grouping, int number)
         .task_count = 1,
         .reduction_count = fm_is_reduction(task->form),
         .is_fusible = fm_can_fuse(task),
+        .has_product = fm_is_fused_product(task->form),
     };
     fm_set_add(&group->members, number);
     grouping->group_of[number] = number;
@@ -45,6 +46,7 @@ static void note_buffer_uses(fm_grouping *grouping, int number)
         const bool is_whole = fm_fills_buffer(program, access->view);
         if (fm_set_next(&use->users, 0) < 0)
             use->is_temporary = i == FM_OUTPUT_ACCESS && is_whole &&
+                                !(group->has_product && program->tasks[number].form.reads_output) &&
                                 !fm_buffer_of(program, access->view)->is_visible;
         const bool is_broadcast = i != FM_OUTPUT_ACCESS && fm_layout(program, access->view)->size !=
                                                                fm_space_size(&group->space);
@@ -117,6 +119,26 @@ static void merge_along_dependences(fm_grouping *grouping)
     }
 }
 
+static bool reads_group(const fm_program *program, const fm_group *group, int reader)
+{
+    for (int t = group->first_task; t >= 0 && t < reader; t = fm_set_next(&group->members, t + 1)) {
+        if (fm_task_reads(program, &program->tasks[reader], program->tasks[t].output))
+            return true;
+    }
+    return false;
+}
+
+/* This comes after the reductions have taken their maps, which then cost no kernel either. */
+static void add_epilogue(fm_grouping *grouping, int product)
+{
+    fm_group *group = &grouping->groups[product];
+    group->ending = FM_MERGED;
+    for (int t = product + 1; t < grouping->program->task_count; t++) {
+        if (grouping->group_of[t] != product && reads_group(grouping->program, group, t))
+            group->ending = fm_merge_into_product(grouping, product, grouping->group_of[t]);
+    }
+}
+
 static bool has_reduction(const fm_program *program)
 {
     for (int i = 0; i < program->task_count; i++) {
@@ -174,14 +196,31 @@ static void merge_sideways(fm_grouping *grouping, int number)
     }
 }
 
-/* As near to the program's order as may be, which keeps temporaries short-lived. */
+/* The tasks that write an awaited buffer, with their groups and all that those must follow. */
+static fm_task_set find_urgent_tasks(const fm_grouping *grouping)
+{
+    const fm_program *program = grouping->program;
+    fm_task_set urgent = {0};
+    for (int t = 0; t < program->task_count; t++) {
+        if (!fm_buffer_of(program, program->tasks[t].output)->is_awaited)
+            continue;
+        fm_set_add_all(&urgent, &grouping->groups[grouping->group_of[t]].members);
+        fm_set_add_all(&urgent, &grouping->groups[grouping->group_of[t]].prerequisites);
+    }
+    return urgent;
+}
+
+/* Urgent work comes first. Otherwise it is as near to the program's order as may be, which keeps
+ * temporaries short-lived. */
 static void order_groups(fm_grouping *grouping)
 {
+    const fm_task_set urgent = find_urgent_tasks(grouping);
     fm_task_set done = {0};
     for (int t = 0; t < grouping->program->task_count; t++) {
         const fm_group *group = &grouping->groups[grouping->group_of[t]];
         if (t != group->last_task || fm_set_has(&done, t) ||
-            !fm_set_includes(&done, &group->prerequisites))
+            !fm_set_includes(&done, &group->prerequisites) ||
+            !(fm_set_has(&urgent, t) || fm_set_includes(&done, &urgent)))
             continue;
         grouping->order[grouping->step_count++] = grouping->group_of[t];
         fm_set_add_all(&done, &group->members);
@@ -215,6 +254,10 @@ fm_status fm_group_tasks(fm_grouping *grouping, const fm_program *program)
     grouping->has_pipelines = true;
     if (has_reduction(program))
         merge_along_dependences(grouping);
+    for (int i = 0; i < program->task_count; i++) {
+        if (grouping->groups[i].has_product)
+            add_epilogue(grouping, i);
+    }
     for (int i = 0; i < program->task_count; i++)
         merge_sideways(grouping, i);
     order_groups(grouping);

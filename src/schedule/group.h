@@ -34,6 +34,7 @@ typedef struct {
     int first_task, last_task;
     int task_count, scalar_count, reduction_count;
     bool is_fusible;
+    bool has_product;        /* a fused one, whose axes are the group's */
     bool spreads;            /* its elements read results that it writes */
     fm_merge_outcome ending; /* why a later task could not join it, if one could not */
     /* If it has line FFTs. Their axis is the first of its space, and the windows give its extents.
@@ -71,6 +72,9 @@ void fm_place_task(fm_space *space, fm_access *accesses, const fm_program *progr
 
 /* Merges two groups if that keeps the program's meaning and the limits of a step. */
 fm_merge_outcome fm_merge_groups(fm_grouping *grouping, int first, int second);
+
+/* Likewise, for a group that has a product and one of maps that use it. */
+fm_merge_outcome fm_merge_into_product(fm_grouping *grouping, int product, int maps);
 
 /* Whether one of the two must run before some third group, and the other after it. */
 bool fm_have_step_between(const fm_grouping *grouping, const fm_group *a, const fm_group *b);

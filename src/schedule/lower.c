@@ -28,7 +28,7 @@ typedef struct {
     int place_count;
 } lowering;
 
-static int add_operand(lowering *l, const fm_access *access, const fm_task *task)
+static int add_operand(lowering *l, const fm_access *access, int indexed_axis)
 {
     const fm_program_view *view = &l->program->views[access->view];
     const int number = l->step->operand_count++;
@@ -46,8 +46,8 @@ static int add_operand(lowering *l, const fm_access *access, const fm_task *task
     if (l->program->buffers[view->buffer].is_index)
         operand->start = view->shift;
     if (access->is_gathered) {
-        operand->indexed_extent = view->layout.shape.dims[task->form.axes];
-        operand->indexed_stride = view->layout.strides[task->form.axes];
+        operand->indexed_extent = view->layout.shape.dims[indexed_axis];
+        operand->indexed_stride = view->layout.strides[indexed_axis];
     }
     l->views[number] = access->view;
     return number;
@@ -120,13 +120,38 @@ static int read_input(lowering *l, int number, int input, fm_dtype dtype, fm_sta
     if (known->node < 0) {
         const fm_node_kind kind =
             fm_buffer_of(l->program, access->view)->is_index ? FM_NODE_INDEX : FM_NODE_LOAD;
-        known->operand = add_operand(l, access, task);
+        known->operand = add_operand(l, access, 0);
         known->node = add_node(l, new_node(kind, access->stage, l->operands[known->operand].dtype,
                                            known->operand, -1));
     }
     const int value = convert(l, known->node, access->stage, dtype);
     return access->stage == stage ? value
                                   : add_node(l, new_node(FM_NODE_SPREAD, stage, dtype, 0, value));
+}
+
+static int compute_product(lowering *l, int number)
+{
+    const fm_task *task = &l->program->tasks[number];
+    const fm_access *accesses = l->grouping->accesses[number];
+    const bool is_swapped = accesses[0].strides[l->group->space.rank - 1] != 0;
+    for (int i = 0; i < (task->is_pair ? 4 : 2); i++) {
+        const int input = i ^ is_swapped;
+        const int depth_axis =
+            fm_layout(l->program, task->inputs[input])->shape.ndim - 1 - input % 2;
+        const int factor = add_operand(l, &accesses[input], depth_axis);
+        add_node(l, new_node(FM_NODE_FACTOR, FM_STAGE_ELEMENT, FM_FLOAT32, factor, -1));
+    }
+    l->step->alphas[0] = fm_scalar_slot(task->op_number, FM_INPUT_ALPHA);
+    l->step->alphas[1] = fm_scalar_slot(task->second_op_number, FM_INPUT_ALPHA);
+    const int product = add_node(l, new_node(FM_NODE_PRODUCT, FM_STAGE_ELEMENT, FM_FLOAT32, 0, -1));
+    if (!task->form.reads_output)
+        return product;
+    fm_node sum = new_node(FM_NODE_OP, FM_STAGE_ELEMENT, FM_FLOAT32, 0, product);
+    sum.op = FM_OP_ADD_SCALED;
+    sum.args[1] = read_input(l, number, FM_OUTPUT_ACCESS, FM_FLOAT32, FM_STAGE_ELEMENT);
+    sum.args[2] = add_node(l, new_node(FM_NODE_SCALAR, FM_STAGE_ELEMENT, FM_FLOAT32,
+                                       fm_scalar_slot(task->op_number, FM_INPUT_BETA), -1));
+    return add_node(l, sum);
 }
 
 static int compute(lowering *l, int number)
@@ -139,10 +164,12 @@ static int compute(lowering *l, int number)
     fm_node node = new_node(FM_NODE_OP, stage, dtype, 0, -1);
     node.op = op;
     switch (task->form.kind) {
+    case FM_DO_PRODUCT:
+        return compute_product(l, number);
     case FM_DO_GATHER:
         node.kind = FM_NODE_GATHER;
         node.args[0] = read_input(l, number, 1, FM_INT64, stage);
-        node.source = add_operand(l, &accesses[0], task);
+        node.source = add_operand(l, &accesses[0], task->form.axes);
         break;
     case FM_DO_REDUCE:
         node.kind = FM_NODE_REDUCE;
@@ -170,7 +197,7 @@ static void store_what_is_seen(lowering *l, const fm_group *group)
         if (p->writer < 0 || !fm_result_is_seen(l->program, p->writer, &group->members))
             continue;
         if (p->operand < 0)
-            p->operand = add_operand(l, p->access, &l->program->tasks[p->writer]);
+            p->operand = add_operand(l, p->access, 0);
         add_node(l, new_node(FM_NODE_STORE, p->access->stage, l->operands[p->operand].dtype,
                              p->operand, p->node));
     }
@@ -215,7 +242,10 @@ static void lower_fused(lowering *l, const fm_group *group, fm_space *space)
     for (int t = group->first_task; t >= 0; t = fm_set_next(&group->members, t + 1))
         lower_task(l, t);
     store_what_is_seen(l, group);
-    order_axes(l, space);
+    if (group->has_product)
+        l->step->kind = FM_STEP_FUSED_PRODUCT;
+    else
+        order_axes(l, space);
 }
 
 static void lower_part(lowering *l, const fm_group *group, int part)
@@ -301,11 +331,11 @@ static void lower_call(lowering *l, int number)
     l->step->axes = task->form.axes;
     if (task->settings)
         memcpy(l->step->settings, task->settings, sizeof l->step->settings);
-    l->step->alpha = fm_scalar_slot(task->op_number, 2);
-    l->step->beta = fm_scalar_slot(task->op_number, 3);
-    add_operand(l, &accesses[FM_OUTPUT_ACCESS], task);
+    l->step->alphas[0] = fm_scalar_slot(task->op_number, FM_INPUT_ALPHA);
+    l->step->beta = fm_scalar_slot(task->op_number, FM_INPUT_BETA);
+    add_operand(l, &accesses[FM_OUTPUT_ACCESS], task->form.axes);
     for (int i = 0; i < task->form.input_count && task->inputs[i] >= 0; i++)
-        add_operand(l, &accesses[i], task);
+        add_operand(l, &accesses[i], task->form.axes);
 }
 
 fm_status fm_lower_group(fm_step *step, int views[FM_MAX_STEP_OPERANDS],
@@ -325,7 +355,7 @@ fm_status fm_lower_group(fm_step *step, int views[FM_MAX_STEP_OPERANDS],
     fm_space space = group->space;
     if (group->pipeline.fft_count > 0)
         lower_pipeline(&l, group, &space);
-    else if (fm_is_fusible(l.program->tasks[group->first_task].form))
+    else if (group->has_product || fm_is_fusible(l.program->tasks[group->first_task].form))
         lower_fused(&l, group, &space);
     else
         lower_call(&l, group->first_task);

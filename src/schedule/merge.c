@@ -5,6 +5,7 @@
 #include "schedule/batch.h"
 #include "schedule/group.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_ACCESSES = FM_MAX_GROUP_OPS * FM_ACCESSES_PER_TASK };
@@ -12,6 +13,9 @@ enum { MAX_ACCESSES = FM_MAX_GROUP_OPS * FM_ACCESSES_PER_TASK };
 /* A step that stores many large temporaries has them all alive at once, where separate steps
  * could have reused one block. */
 enum { FREELY_STORED_TEMPORARIES = 2, FREELY_STORED_BYTES = 64 << 20 };
+
+/* A product's kernel works out its maps with few threads, while its tensor cores are idle. */
+enum { MOST_PRODUCT_OPS = 24 };
 
 typedef struct {
     fm_access *access;
@@ -245,19 +249,28 @@ static void commit(fm_grouping *grouping, const merger *m)
     fm_absorb_group(grouping, m->host, m->guest, &m->overlay);
 }
 
-fm_merge_outcome fm_merge_groups(fm_grouping *grouping, int first, int second)
+/* A product's axes stay whole, and its threads go along the last. */
+static bool follows_product(const merger *m)
+{
+    const int last = m->overlay.space.rank - 1;
+    for (int i = m->host_uses; i < m->use_count; i++) {
+        const fm_access access = merged_access(m, i);
+        if (llabs(access.strides[last]) > 1 && llabs(access.strides[last - 1]) == 1 &&
+            !stays_in_registers(m, i) && !fm_buffer_of(m->grouping->program, access.view)->is_index)
+            return false;
+    }
+    return m->overlay.space.rank == m->host->space.rank;
+}
+
+static fm_merge_outcome merge(fm_grouping *grouping, int host, int guest, int most_ops)
 {
     merger m;
-    const bool second_hosts =
-        !grouping->groups[first].space.reduced && grouping->groups[second].space.reduced;
     m.grouping = grouping;
-    m.host = &grouping->groups[second_hosts ? second : first];
-    m.guest = &grouping->groups[second_hosts ? first : second];
-    if (!m.host->is_fusible || !m.guest->is_fusible)
-        return FM_APART_NOT_FUSIBLE;
+    m.host = &grouping->groups[host];
+    m.guest = &grouping->groups[guest];
     if (!shapes_fit(&m))
         return FM_APART_SHAPES;
-    if (m.host->task_count + m.guest->task_count > FM_MAX_GROUP_OPS ||
+    if (m.host->task_count + m.guest->task_count > most_ops ||
         m.host->scalar_count + m.guest->scalar_count > FM_MAX_STEP_SCALARS ||
         m.host->reduction_count + m.guest->reduction_count > FM_MAX_STEP_REDUCTIONS)
         return FM_APART_FULL;
@@ -270,7 +283,7 @@ fm_merge_outcome fm_merge_groups(fm_grouping *grouping, int first, int second)
     list_uses(&m, m.guest);
     m.members = m.host->members;
     fm_set_add_all(&m.members, &m.guest->members);
-    if (!overlay_spaces(&m))
+    if (!overlay_spaces(&m) || (m.host->has_product && !follows_product(&m)))
         return FM_APART_SHAPES;
     fm_merge_outcome outcome = check_conflicts(&m);
     if (outcome == FM_MERGED)
@@ -278,4 +291,23 @@ fm_merge_outcome fm_merge_groups(fm_grouping *grouping, int first, int second)
     if (outcome == FM_MERGED)
         commit(grouping, &m);
     return outcome;
+}
+
+fm_merge_outcome fm_merge_groups(fm_grouping *grouping, int first, int second)
+{
+    const fm_group *a = &grouping->groups[first];
+    const fm_group *b = &grouping->groups[second];
+    if (!a->is_fusible || !b->is_fusible)
+        return FM_APART_NOT_FUSIBLE;
+    const bool second_hosts = !a->space.reduced && b->space.reduced;
+    return merge(grouping, second_hosts ? second : first, second_hosts ? first : second,
+                 FM_MAX_GROUP_OPS);
+}
+
+fm_merge_outcome fm_merge_into_product(fm_grouping *grouping, int product, int maps)
+{
+    const fm_group *guest = &grouping->groups[maps];
+    if (!guest->is_fusible || guest->space.reduced)
+        return FM_APART_NOT_FUSIBLE;
+    return merge(grouping, product, maps, MOST_PRODUCT_OPS);
 }

@@ -65,32 +65,57 @@ static void place_matrix(fm_access *access, const fm_view *matrix, int row_axis,
     access->strides[column_axis] = column_stride;
 }
 
+/* The space gets the stack's axes. */
+static void place_stack(fm_space *space, fm_access *accesses, const fm_program *program,
+                        const fm_task *task)
+{
+    const fm_shape *shape = &fm_layout(program, task->output)->shape;
+    int64_t *maps[FM_ACCESSES_PER_TASK];
+    take_shape(space, shape);
+    space->rank -= 2;
+    for (int i = 0; i < FM_ACCESSES_PER_TASK; i++) {
+        broadcast_access(&accesses[i], program, shape->ndim);
+        maps[i] = accesses[(FM_OUTPUT_ACCESS + i) % FM_ACCESSES_PER_TASK].strides;
+    }
+    fm_space_simplify(space, maps, FM_ACCESSES_PER_TASK, 1);
+}
+
 static void place_product(fm_space *space, fm_access *accesses, const fm_program *program,
                           const fm_task *task)
 {
     const fm_view *a = fm_layout(program, task->inputs[0]);
     const fm_view *c = fm_layout(program, task->output);
-    const int ndim = c->shape.ndim;
-    fm_access *matrices[] = {&accesses[FM_OUTPUT_ACCESS], &accesses[0], &accesses[1]};
-    int64_t *maps[3];
-    take_shape(space, &c->shape);
-    space->rank -= 2;
-    for (int i = 0; i < 3; i++) {
-        broadcast_access(matrices[i], program, ndim);
-        maps[i] = matrices[i]->strides;
-    }
-    fm_space_simplify(space, maps, 3, 1);
-
+    place_stack(space, accesses, program, task);
     const int m = space->rank;
     const int n = m + 1;
     const int k = m + 2;
     space->rank += 3;
-    space->extents[m] = c->shape.dims[ndim - 2];
-    space->extents[n] = c->shape.dims[ndim - 1];
+    space->extents[m] = c->shape.dims[c->shape.ndim - 2];
+    space->extents[n] = c->shape.dims[c->shape.ndim - 1];
     space->extents[k] = a->shape.dims[a->shape.ndim - 1];
-    place_matrix(matrices[0], c, m, n);
-    place_matrix(matrices[1], a, m, k);
-    place_matrix(matrices[2], fm_layout(program, task->inputs[1]), k, n);
+    place_matrix(&accesses[FM_OUTPUT_ACCESS], c, m, n);
+    place_matrix(&accesses[0], a, m, k);
+    place_matrix(&accesses[1], fm_layout(program, task->inputs[1]), k, n);
+}
+
+/* The target's contiguous axis comes last. A factor is read all along the depth, as by a gather. */
+static void place_fused_product(fm_space *space, fm_access *accesses, const fm_program *program,
+                                const fm_task *task)
+{
+    const fm_view *c = fm_layout(program, task->output);
+    const bool is_by_rows = c->strides[c->shape.ndim - 1] == 1;
+    place_stack(space, accesses, program, task);
+    const int axes[] = {space->rank + !is_by_rows, space->rank + is_by_rows};
+    space->rank += 2;
+    for (int side = 0; side < 2; side++) {
+        space->extents[axes[side]] = c->shape.dims[c->shape.ndim - 2 + side];
+        accesses[FM_OUTPUT_ACCESS].strides[axes[side]] = c->strides[c->shape.ndim - 2 + side];
+    }
+    for (int i = 0; i < FM_MAX_INPUTS && task->inputs[i] >= 0; i++) {
+        const fm_view *factor = fm_layout(program, task->inputs[i]);
+        accesses[i].strides[axes[i % 2]] = factor->strides[factor->shape.ndim - 2 + i % 2];
+        accesses[i].is_gathered = true;
+    }
 }
 
 static void prepend(int64_t *list, int length, int64_t first)
@@ -161,7 +186,9 @@ void fm_place_task(fm_space *space, fm_access *accesses, const fm_program *progr
 {
     for (int i = 0; i < FM_ACCESSES_PER_TASK; i++)
         accesses[i] = (fm_access){.view = i == FM_OUTPUT_ACCESS ? task->output : task->inputs[i]};
-    if (task->form.kind == FM_DO_PRODUCT)
+    if (fm_is_fused_product(task->form))
+        place_fused_product(space, accesses, program, task);
+    else if (task->form.kind == FM_DO_PRODUCT)
         place_product(space, accesses, program, task);
     else if (task->form.kind == FM_DO_SCATTER)
         place_scatter(space, accesses, program, task);

@@ -21,6 +21,7 @@ void fm_plan_free(fm_plan *plan)
     free(plan->blocks);
     free(plan->folds);
     free(plan->final_blocks);
+    free(plan->ready_steps);
     free((void *)plan->addresses);
     free((void *)plan->block_memory);
     free(plan);
@@ -38,10 +39,41 @@ static fm_status reserve_arrays(fm_plan *plan, const fm_grouping *grouping)
     plan->blocks = malloc(buffers * sizeof *plan->blocks);
     plan->block_memory = (void **)malloc(buffers * sizeof *plan->block_memory);
     plan->final_blocks = malloc(buffers * sizeof *plan->final_blocks);
+    plan->ready_steps = calloc(buffers, sizeof *plan->ready_steps);
     const bool has_all = plan->steps && plan->step_outputs && plan->address_rules &&
                          plan->addresses && plan->blocks && plan->block_memory &&
-                         plan->final_blocks;
+                         plan->final_blocks && plan->ready_steps;
     return has_all ? FM_OK : fm_fail_host_memory();
+}
+
+static bool touches_what_is_stored(const fm_plan *plan, const fm_step *step, const fm_step *writer)
+{
+    for (const fm_node *node = writer->nodes; node < writer->nodes + writer->node_count; node++) {
+        for (int i = 0; i < step->operand_count && node->kind == FM_NODE_STORE; i++) {
+            if (plan->address_rules[step->first_address + i].block ==
+                plan->address_rules[writer->first_address + node->source].block)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* By blocks, since unrelated buffers may take turns in one. */
+static void count_independent_steps(const fm_plan *plan, fm_step *step)
+{
+    for (int i = (int)(step - plan->steps) - 1; i >= 0 && step->kind == FM_STEP_FUSED; i--) {
+        const fm_step *earlier = &plan->steps[i];
+        if (earlier->kind != FM_STEP_FUSED || touches_what_is_stored(plan, step, earlier) ||
+            touches_what_is_stored(plan, earlier, step))
+            return;
+        step->independent_of++;
+    }
+}
+
+static void note_writes(fm_plan *plan, const fm_program *program, const fm_group *group)
+{
+    for (int t = group->first_task; t >= 0; t = fm_set_next(&group->members, t + 1))
+        plan->ready_steps[program->views[program->tasks[t].output].buffer] = plan->step_count;
 }
 
 static fm_status add_step(fm_block_assignment *blocks, const fm_group *group,
@@ -55,6 +87,7 @@ static fm_status add_step(fm_block_assignment *blocks, const fm_group *group,
     int views[FM_MAX_STEP_OPERANDS];
     FM_TRY(fm_lower_group(step, views, blocks->grouping, group));
     fm_blocks_bind_step(blocks, step, views, done);
+    count_independent_steps(plan, step);
     return FM_OK;
 }
 
@@ -75,9 +108,14 @@ static fm_status lay_down_steps(fm_plan *plan, const fm_grouping *grouping, FILE
         if (!is_free)
             FM_TRY(add_step(&blocks, group, &done));
         fm_blocks_free_dead(&blocks, &done);
+        note_writes(plan, grouping->program, group);
         if (report)
             fm_report_group(report, grouping->program, group,
                             is_free ? NULL : &plan->steps[plan->step_count - 1], names);
+    }
+    for (int i = 0; i < grouping->program->buffer_count; i++) {
+        if (grouping->program->buffers[i].is_awaited && plan->ready_steps[i] > 0)
+            plan->steps[plan->ready_steps[i] - 1].is_awaited = true;
     }
     return FM_OK;
 }
@@ -87,6 +125,9 @@ static fm_status plan_program(fm_plan *plan, fm_program *program, FILE *report,
 {
     fm_drop_unseen_tasks(program);
     fm_fold_into_products(program);
+    fm_pair_products(program);
+    fm_drop_unseen_tasks(program);
+    fm_rename_for_read(program);
     fm_drop_unseen_tasks(program);
     fm_compute_slices_directly(program);
     plan->folds = program->folds;

@@ -38,6 +38,7 @@ typedef struct {
     fm_block *blocks;
     fm_scalar_fold *folds;
     int *final_blocks; /* for each buffer of the batch; -1 if it ends without memory */
+    int *ready_steps;  /* likewise: how many steps have run when it is last written */
 
     void **addresses, **block_memory; /* scratch for a run */
     int64_t workspace_bytes;          /* known once the steps are prepared */

@@ -36,6 +36,7 @@ static fm_task read_task(const uint64_t *word, int number)
     fm_key_op op;
     memcpy(&op, word, sizeof op);
     fm_task task = {.form = op.form, .op_number = number, .output = op.output};
+    task.has_unit_beta = op.form.kind == FM_DO_PRODUCT && op.form.op == FM_PRODUCT_FUSED_ADDING;
     for (int i = 0; i < FM_MAX_INPUTS; i++)
         task.inputs[i] = i < op.form.input_count ? op.inputs[i] : FM_KEY_SCALAR;
     return task;
@@ -74,6 +75,7 @@ fm_status fm_program_read(fm_program *program, const uint64_t *key)
         buffer->is_visible = *key & FM_KEY_VISIBLE;
         buffer->is_stored = *key & FM_KEY_STORED;
         buffer->is_index = *key & FM_KEY_INDEX;
+        buffer->is_awaited = *key & FM_KEY_AWAITED;
     }
     return FM_OK;
 }
@@ -124,6 +126,15 @@ bool fm_task_reads(const fm_program *program, const fm_task *task, int view)
     return task->form.reads_output && fm_may_overlap(program, task->output, view);
 }
 
+int fm_writer_of(const fm_program *program, int view, int reader)
+{
+    int i = reader - 1;
+    while (i >= 0 && (program->tasks[i].is_dropped ||
+                      !fm_may_overlap(program, program->tasks[i].output, view)))
+        i--;
+    return i;
+}
+
 bool fm_tasks_conflict(const fm_program *program, const fm_task *a, const fm_task *b)
 {
     return fm_may_overlap(program, a->output, b->output) || fm_task_reads(program, a, b->output) ||
@@ -150,6 +161,18 @@ bool fm_result_is_seen(const fm_program *program, int task, const fm_task_set *i
             return false;
     }
     return fm_buffer_of(program, result)->is_visible;
+}
+
+fm_task fm_hand_over(const fm_program *program, int to, int from, int op_number)
+{
+    return (fm_task){
+        .form = {FM_DO_MAP, FM_OP_POSITIVE, (uint8_t)fm_layout(program, to)->dtype,
+                 .input_count = 1},
+        .op_number = op_number,
+        .output = to,
+        .inputs = {from, FM_KEY_SCALAR, FM_KEY_SCALAR, FM_KEY_SCALAR},
+        .hands_over = true,
+    };
 }
 
 void fm_drop_unseen_tasks(fm_program *program)

@@ -11,7 +11,7 @@
 
 typedef struct {
     int64_t bytes;
-    bool is_visible, is_stored, is_index;
+    bool is_visible, is_stored, is_index, is_awaited;
     bool is_taken_over; /* the planner has it written, so the key's overlaps do not hold */
     int view_count;
     int stands_for; /* the batch's buffer that it is, or that the planner made it a part of */
@@ -38,7 +38,9 @@ typedef struct {
     const uint64_t *settings; /* of a routine, in the key */
     int folded_ops;           /* how many others a product has taken in */
     int alpha_scalings;       /* how many scalars its alpha has */
-    bool has_unit_beta;       /* the planner has made its beta 1 */
+    int second_op_number;     /* of a pair: it gives the second alpha */
+    bool has_unit_beta;
+    bool is_pair;    /* it is two products into one target, and its inputs are their factors */
     bool hands_over; /* it copies an array that dies, which costs nothing if it stays alone */
     bool is_dropped;
 } fm_task;
@@ -88,14 +90,21 @@ bool fm_start_together(const fm_program *program, int view, int other);
 bool fm_fills_buffer(const fm_program *program, int view);
 
 bool fm_task_reads(const fm_program *program, const fm_task *task, int view);
+/* The last task before `reader` that writes any of the view, or -1. */
+int fm_writer_of(const fm_program *program, int view, int reader);
 /* Whether the order of two tasks matters. */
 bool fm_tasks_conflict(const fm_program *program, const fm_task *a, const fm_task *b);
 /* Whether what a task writes is seen afterwards, other than by the tasks in `ignored`. */
 bool fm_result_is_seen(const fm_program *program, int task, const fm_task_set *ignored);
 
+/* A task by which one view takes over the memory of another like it. */
+fm_task fm_hand_over(const fm_program *program, int to, int from, int op_number);
+
 /* The passes, in their order. */
 void fm_drop_unseen_tasks(fm_program *program);
 void fm_fold_into_products(fm_program *program);
+void fm_pair_products(fm_program *program);
+void fm_rename_for_read(fm_program *program);
 void fm_compute_slices_directly(fm_program *program);
 
 #endif

@@ -64,6 +64,15 @@ bool fm_queue_is_full(const fm_queue *queue)
     return queue->count - queue->set_aside >= FULL_COUNT;
 }
 
+bool fm_queue_writes(const fm_queue *queue, const fm_buffer *buffer)
+{
+    for (int i = queue->count - 1; i >= 0; i--) {
+        if (queue->instructions[i].output->buffer == buffer)
+            return true;
+    }
+    return false;
+}
+
 static int marks(const fm_array *x, uint64_t walk)
 {
     return x && x->buffer->mark.walk == walk ? x->buffer->mark.value : 0;
@@ -163,11 +172,14 @@ static void choose_all_but_set_aside(fm_queue *queue, fm_buffer **dead)
     queue->may_be_starved = queue->set_aside > 0;
 }
 
-/* Whether two products may be terms of one new array, as in `v = s * v + a @ b - c @ d`. It is not
- * yet known if the old v will die there and lend its memory. This overwrites the choice. */
+/* Whether two products may run as a pair, or be terms of one new array, as in
+ * `v = s * v + a @ b - c @ d`: it is not yet known if the old v will die there and lend its memory.
+ * This overwrites the choice. */
 static bool may_be_one_sum(fm_queue *queue, int first, int second)
 {
     const fm_instruction *all = queue->instructions;
+    if (all[second].form.reads_output && fm_is_fused_product(all[second].form))
+        return all[second].output->buffer == all[first].output->buffer;
     if (all[second].form.reads_output ||
         !fm_same_shape(&all[first].output->view.shape, &all[second].output->view.shape))
         return false;

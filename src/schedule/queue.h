@@ -1,6 +1,6 @@
 /* A device's queue of instructions, and the choice of which to run next.
  *
- * Everything here needs fm_ownership_lock, and all but the first three the device's run lock too.
+ * Everything here needs fm_ownership_lock, and all but the first four the device's run lock too.
  * Dependences are judged by whole buffers: the planner looks closer. */
 #ifndef FM_SCHEDULE_QUEUE_H
 #define FM_SCHEDULE_QUEUE_H
@@ -28,6 +28,7 @@ fm_status fm_queue_append(fm_queue *queue, const fm_instruction *instructions, i
 /* What should be submitted before `next` joins the queue's work, by the program alone. */
 bool fm_queue_feeds_device(const fm_queue *queue, const fm_instruction *next, int count);
 bool fm_queue_is_full(const fm_queue *queue);
+bool fm_queue_writes(const fm_queue *queue, const fm_buffer *buffer);
 
 /* Moves instructions into the batch, as many as fit, but none that is set aside. Returns whether
  * more were chosen than fitted. Buffers that die because nobody wants their result join *dead. */

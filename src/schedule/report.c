@@ -16,6 +16,7 @@ static const char *const endings[] = {
 static const char *const kinds[] = {
     [FM_STEP_FUSED] = "fused",
     [FM_STEP_PRODUCT] = "product",
+    [FM_STEP_FUSED_PRODUCT] = "fused product",
     [FM_STEP_SCATTER] = "scatter",
     [FM_STEP_SCAN] = "scan",
     [FM_STEP_SEGMENTS] = "segmented reduction",

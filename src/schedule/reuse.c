@@ -21,7 +21,7 @@ static bool is_store(const fm_node *node)
 static bool has_operand(const fm_node *node)
 {
     return node->kind == FM_NODE_LOAD || node->kind == FM_NODE_INDEX ||
-           node->kind == FM_NODE_GATHER || is_store(node);
+           node->kind == FM_NODE_GATHER || node->kind == FM_NODE_FACTOR || is_store(node);
 }
 
 static int buffer_of(const lowered *l, const fm_node *node)

@@ -12,6 +12,10 @@ static bool take_batch(fm_device *device, fm_submission submission)
     fm_buffer *dead = NULL;
     pthread_mutex_lock(&fm_ownership_lock);
     const bool has_more = fm_queue_take(&device->queue, &device->batch, submission, &dead);
+    const fm_buffer *awaited = device->awaited ? device->awaited->buffer : NULL;
+    const bool is_final =
+        awaited && !device->has_posted && !fm_queue_writes(&device->queue, awaited);
+    device->batch.awaited = is_final ? awaited : NULL;
     fm_batch_describe(&device->batch);
     pthread_mutex_unlock(&fm_ownership_lock);
     fm_buffers_free(dead);

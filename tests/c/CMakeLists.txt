@@ -1,4 +1,4 @@
-add_library(check STATIC check.c)
+add_library(check STATIC check.c rendering.c)
 target_link_libraries(check PUBLIC fusemat_static)
 target_compile_definitions(check PUBLIC _GNU_SOURCE)
 target_include_directories(check PUBLIC ${PROJECT_SOURCE_DIR}/src)

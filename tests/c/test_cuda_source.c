@@ -1,43 +1,14 @@
 /* Compiles the CUDA source of a wide set of plans, with no GPU. The plans run on a CPU device that
  * also renders each of its steps. */
-#include "check.h"
+#include "rendering.h"
 
 #include "backend/cuda/chain.h"
-#include "backend/cuda/compiler.h"
 #include "backend/cuda/interpreter.h"
-#include "core/settings.h"
-#include "core/text.h"
-#include "schedule/device.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_SOURCES = 512 };
-
-static char *sources[MAX_SOURCES];
-static int source_count;
 static bool wants_chain;
-
-static void collect(fm_text *source)
-{
-    OK(fm_text_close(source));
-    for (int i = 0; i < source_count; i++) {
-        if (strcmp(sources[i], source->data) == 0) {
-            free(source->data);
-            return;
-        }
-    }
-    CHECK(source_count < MAX_SOURCES);
-    sources[source_count++] = source->data;
-}
-
-static void collect_step(const fm_cuda_template *template, const fm_step *step)
-{
-    fm_text source;
-    OK(fm_text_open(&source));
-    template->render(source.stream, step);
-    collect(&source);
-}
 
 static void collect_chain(const fm_step *steps, int count)
 {
@@ -45,19 +16,16 @@ static void collect_chain(const fm_step *steps, int count)
     CHECK(count <= COUNT_OF(bodies));
     for (int i = 0; i < count; i++)
         bodies[i] = &steps[i];
-    fm_text source;
-    OK(fm_text_open(&source));
-    fm_cuda_render_chain(source.stream, bodies, count);
-    collect(&source);
+    fm_cuda_render_chain(new_source(), bodies, count);
 }
 
 static fm_status render_and_prepare(void *context, fm_step *steps, int count)
 {
     for (int i = 0; i < count; i++) {
         if (fm_cuda_template_of(&steps[i]))
-            collect_step(fm_cuda_template_of(&steps[i]), &steps[i]);
+            fm_cuda_template_of(&steps[i])->render(new_source(), &steps[i]);
         if (fm_cuda_can_interpret(&steps[i]))
-            collect_step(&fm_cuda_interpreter, &steps[i]);
+            fm_cuda_interpreter.render(new_source(), &steps[i]);
     }
     if (wants_chain)
         collect_chain(steps, count);
@@ -252,35 +220,9 @@ static void draws_and_filters(fm_dtype dtype)
     finish_case();
 }
 
-static void compile_for(int architecture)
-{
-    static fm_cubin cubins[MAX_SOURCES];
-    const int64_t before = fm_counter_value(FM_COUNT_COMPILES);
-    OK(fm_cuda_load_nvrtc(FM_NEWEST_CUDA, architecture));
-    OK(fm_cuda_compile_all(cubins, (const char *const *)sources, source_count, architecture));
-    CHECK(fm_counter_value(FM_COUNT_COMPILES) - before == source_count);
-    for (int i = 0; i < source_count; i++) {
-        CHECK(memcmp(cubins[i].data, "\177ELF", 4) == 0);
-        free(cubins[i].data);
-        cubins[i] = (fm_cubin){0};
-    }
-    printf("compiled %d kernels for sm_%d\n", source_count, architecture);
-}
-
 int main(void)
 {
-    static fm_backend rendering;
-    static fm_device *device;
-    find_libraries();
-    OK(fm_settings_load());
-    free(fm_settings.cache_folder);
-    fm_settings.cache_folder = NULL;
-    rendering = fm_cpu_backend;
-    rendering.prepare = render_and_prepare;
-    OK(fm_device_open(&device, "cpu"));
-    device->backend = &rendering;
-    OK(fm_set_default_device(device));
-
+    open_rendering_device(render_and_prepare);
     for (fm_dtype dtype = 0; dtype < FM_DTYPE_COUNT; dtype++)
         every_op_and_cast(dtype);
     const fm_dtype samples[] = {FM_BOOL, FM_INT16, FM_FLOAT32, FM_FLOAT64, FM_COMPLEX128};
@@ -301,7 +243,7 @@ int main(void)
     draws_and_filters(FM_FLOAT32);
     draws_and_filters(FM_FLOAT64);
 
-    compile_for(75);
-    compile_for(90);
+    compile_sources(75);
+    compile_sources(90);
     return 0;
 }

@@ -1,22 +1,12 @@
 /* Compiles FFT pipelines with no GPU. They are planned on a device that lays lines out as a GPU
  * with the least shared memory would, and renders each step in place of running it. */
-#include "check.h"
+#include "rendering.h"
 
-#include "backend/cuda/compiler.h"
 #include "backend/cuda/launch.h"
-#include "core/settings.h"
-#include "core/text.h"
-#include "schedule/device.h"
 
 #include <fusemat/fft.h>
 
-#include <stdlib.h>
-
-enum { MAX_SOURCES = 8 };
-
 static fm_gpu gpu = {.block_shared_bytes = 64 << 10};
-static char *sources[MAX_SOURCES];
-static int source_count;
 
 static int lines_abreast(void *context, fm_fft_kind kind, fm_dtype precision, int64_t points,
                          int64_t interleaved)
@@ -28,19 +18,8 @@ static int lines_abreast(void *context, fm_fft_kind kind, fm_dtype precision, in
 static fm_status render(void *context, fm_step *steps, int count)
 {
     (void)context;
-    CHECK(count == 1 && steps->kind == FM_STEP_PIPELINE && source_count < MAX_SOURCES);
-    fm_text source;
-    OK(fm_text_open(&source));
-    fm_cuda_pipeline.render(source.stream, steps);
-    OK(fm_text_close(&source));
-    sources[source_count++] = source.data;
-    return FM_OK;
-}
-
-static fm_status run_nothing(void *context, const fm_step *steps, int count,
-                             const fm_bindings *bindings)
-{
-    (void)context, (void)steps, (void)count, (void)bindings;
+    CHECK(count == 1 && steps->kind == FM_STEP_PIPELINE);
+    fm_cuda_pipeline.render(new_source(), steps);
     return FM_OK;
 }
 
@@ -63,30 +42,11 @@ static void filter(const fm_shape *shape, fm_dtype dtype, int axis, int64_t poin
     release_all();
 }
 
-static void compile_for(int architecture)
-{
-    fm_cubin cubins[MAX_SOURCES] = {0};
-    OK(fm_cuda_load_nvrtc(FM_NEWEST_CUDA, architecture));
-    OK(fm_cuda_compile_all(cubins, (const char *const *)sources, source_count, architecture));
-    for (int i = 0; i < source_count; i++)
-        free(cubins[i].data);
-}
-
 int main(void)
 {
-    static fm_backend rendering;
-    static fm_device *device;
-    find_libraries();
-    OK(fm_settings_load());
-    free(fm_settings.cache_folder);
-    fm_settings.cache_folder = NULL;
-    rendering = fm_cpu_backend;
-    rendering.lines_abreast = lines_abreast;
-    rendering.prepare = render;
-    rendering.run = run_nothing;
-    OK(fm_device_open(&device, "cpu"));
-    device->backend = &rendering;
-    OK(fm_set_default_device(device));
+    fm_backend *backend = open_rendering_device(render);
+    backend->lines_abreast = lines_abreast;
+    backend->run = run_nothing;
 
     CHECK(lines_abreast(NULL, FM_COMPLEX_FORWARD, FM_FLOAT32, 4096, 1) == 1);
     CHECK(lines_abreast(NULL, FM_COMPLEX_FORWARD, FM_FLOAT32, 8192, 1) == 0);
@@ -94,7 +54,7 @@ int main(void)
     filter(SHAPE(3, 100), FM_COMPLEX64, 1, 4096);
     filter(SHAPE(2, 64, 9), FM_FLOAT32, 1, 64);
     filter(SHAPE(20), FM_INT16, 0, 512);
-    compile_for(75);
-    compile_for(90);
+    compile_sources(75);
+    compile_sources(90);
     return 0;
 }

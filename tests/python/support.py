@@ -4,6 +4,7 @@ import contextlib
 import functools
 import io
 import os
+import re
 import subprocess
 import sys
 import zlib
@@ -114,6 +115,11 @@ def configuration():
     with contextlib.redirect_stdout(io.StringIO()) as shown:
         fm.show_config()
     return shown.getvalue()
+
+
+def is_on_hopper():
+    """Whether large float32 products take our own kernel, and so fuse."""
+    return bool(re.search(rf"^{fm.default_device()}: .*sm_90$", configuration(), re.MULTILINE))
 
 
 def run_python(*arguments, cwd=None, **variables):

@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 import fusemat as fm
-from support import ROOT, read
+from support import ROOT, is_on_hopper, read
 
 
 @pytest.fixture
@@ -123,12 +123,15 @@ def plan_of_a_step(bench, row):
     return str(explanation).count("kernel over"), moved
 
 
-@pytest.mark.parametrize(("name", "kernels"), [("rbm", 12), ("mlp", 7), ("adam", 1)])
-def test_plain_expressions_cost_no_more_than_updates_in_place(bench, name, kernels):
+# On Hopper, products take in maps. Its pair of counts is for the two forms.
+@pytest.mark.parametrize(
+    ("name", "kernels", "on_hopper"), [("rbm", 12, (8, 7)), ("mlp", 7, (6, 6)), ("adam", 1, (1, 1))]
+)
+def test_plain_expressions_cost_no_more_than_updates_in_place(bench, name, kernels, on_hopper):
     in_place, plain = (
         plan_of_a_step(bench, SMALL_ROWS[form](bench.rows)) for form in (name, f"{name}/plain")
     )
-    assert plain[0] == in_place[0] == kernels
+    assert (in_place[0], plain[0]) == (on_hopper if is_on_hopper() else (kernels, kernels))
     assert plain[1] <= in_place[1]
 
 

@@ -65,6 +65,7 @@ def assert_own_kernels_give(first, work):
 def run_every_op():
     calls = {dtype: calls_of_every_op(dtype) for dtype in DTYPES}
     first = {dtype: [] for dtype in DTYPES}
+    for_reading, _ = count("compiles", lambda: read(fm.asarray([0])))
     for dtype in DTYPES:
         for op, hosts, arrays in calls[dtype]:
             result = getattr(fm, op)(*arrays)
@@ -74,7 +75,7 @@ def run_every_op():
         for target in DTYPES:
             assert_same(fm.asarray(host).astype(target), host.astype(target), (dtype, target))
     assert sum(map(len, first.values())) > 500
-    assert fm.stats()["compiles"] <= HANDFUL
+    assert fm.stats()["compiles"] - for_reading <= HANDFUL
 
     def together(dtype):  # in a few wide kernels
         return [getattr(fm, op)(*arrays) for op, _, arrays in calls[dtype]]

@@ -44,10 +44,12 @@ def test_the_old_values_are_read_before_a_product_overwrites_them():
     assert_close(earlier, v.T * 2 + v + a @ a, roundings=16, scale=30)
 
 
-def random_updates(xp, seed, side):
+def random_updates(xp, seed, side, dtype):
     """Linear expressions, rebound or in place, among arrays that are held, aliased or dropped."""
     choose = random.Random(seed)
-    live = [xp.asarray(sample((side, side), "float64", i) / side) for i in range(5)]
+    live = [xp.asarray(sample((side, side), dtype, i) / side) for i in range(5)]
+
+    sums = []
 
     def operand():
         x = choose.choice(live)
@@ -84,17 +86,31 @@ def random_updates(xp, seed, side):
             live[i] = operand() @ operand()
         if choose.random() < 0.1 and xp is fm:
             fm.flush()
-    return choose.sample(live, 3)
+        if choose.random() < 0.1:
+            sums.append(float(live[i].sum()))
+    return choose.sample(live, 3), sums
+
+
+def check_random_updates(seed, side, dtype):
+    (results, sums), (arrays, totals) = (random_updates(xp, seed, side, dtype) for xp in (fm, np))
+    roundings = 1e4 if dtype == "float64" else 300
+    for result, expected in zip(results, arrays, strict=True):
+        scale = max(1 / side, np.abs(expected).max())
+        assert_close(result, expected, roundings, scale, label=seed)
+    assert sums == pytest.approx(totals, rel=1e-3, abs=1e-3), seed
 
 
 # The larger arrays are those that a fused step overwrites, and whose products are submitted early.
 @pytest.mark.parametrize(("side", "programs"), [(4, 600), (408, 8)])
 def test_random_updates(side, programs, device):
     for seed in range(programs if device == "cpu" else 8):
-        results = random_updates(fm, seed, side)
-        for result, expected in zip(results, random_updates(np, seed, side), strict=True):
-            scale = max(1 / side, np.abs(expected).max())
-            assert_close(result, expected, roundings=1e4, scale=scale, label=seed)
+        check_random_updates(seed, side, "float64")
+
+
+# On Hopper these products take in the maps that follow them.
+@pytest.mark.parametrize("seed", range(24))
+def test_random_updates_in_float32(seed):
+    check_random_updates(seed, 768, "float32")
 
 
 LARGE = {

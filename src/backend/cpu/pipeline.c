@@ -201,7 +201,7 @@ static void run_task(const void *context, int task, void *scratch)
     for (int i = 0; i < step->operand_count; i++)
         b.addresses[i] = job->bindings->addresses[step->first_address + i];
     b.addresses[step->operand_count + TO_TRANSFORM] = b.halves[TO_TRANSFORM];
-    const fm_bindings bindings = {b.addresses, job->bindings->scalars, NULL};
+    const fm_bindings bindings = {.addresses = b.addresses, .scalars = job->bindings->scalars};
     char *memory = scratch;
     for (int i = 0; i <= step->pipeline.fft_count; i++) {
         const part *p = &kernel->parts[i];

@@ -119,7 +119,7 @@ static void run_task(const void *context, int task, void *scratch)
         const fm_cpu_matrix c = block_of(job, C, position, m, n);
         const fm_cpu_matrix a = block_of(job, A, position, m, k);
         const fm_cpu_matrix b = block_of(job, B, position, k, n);
-        fm_cpu_multiply(job->step->operands[C].dtype, &c, &scalars[job->step->alpha], &a, &b,
+        fm_cpu_multiply(job->step->operands[C].dtype, &c, &scalars[job->step->alphas[0]], &a, &b,
                         &scalars[job->step->beta]);
     }
 }

@@ -6,6 +6,8 @@
 #include "backend/cuda/copies.h"
 #include "backend/cuda/cufft.h"
 #include "backend/cuda/cusolver.h"
+#include "backend/cuda/early_reads.h"
+#include "backend/cuda/fused_product/plan.h"
 #include "backend/cuda/prepare.h"
 #include "backend/cuda/routine.h"
 #include "backend/cuda/streams.h"
@@ -234,22 +236,28 @@ static void discard(void *context, fm_step *step)
     fm_cuda_discard(step);
 }
 
+static fm_status start_step(fm_gpu *gpu, const fm_step *step, const fm_bindings *bindings)
+{
+    const fm_cuda_launch *launch = step->kernel;
+    FM_TRY(fm_cuda_note_step(gpu, step));
+    if (step->kind == FM_STEP_PRODUCT)
+        return fm_cuda_run_product(gpu, step, bindings);
+    if (!launch)
+        return fm_cuda_routine_of(step)->run(gpu, step, bindings);
+    return launch->chain ? fm_cuda_run_chain(gpu, step, bindings)
+                         : fm_cuda_run_kernel(gpu, step, bindings);
+}
+
 static fm_status run(void *context, const fm_step *steps, int count, const fm_bindings *bindings)
 {
-    FM_TRY(fm_cuda_enter(context));
+    fm_gpu *gpu = context;
+    FM_TRY(fm_cuda_enter(gpu));
     fm_status status = FM_OK;
-    for (const fm_step *step = steps; step < steps + count && status == FM_OK; step++) {
-        const fm_cuda_launch *launch = step->kernel;
-        if (step->kind == FM_STEP_PRODUCT) {
-            status = fm_cuda_run_product(context, step, bindings);
-        } else if (!launch) {
-            status = fm_cuda_routine_of(step)->run(context, step, bindings);
-        } else if (launch->chain) {
-            status = fm_cuda_run_chain(context, step, bindings);
-            step += launch->chain->step_count - 1;
-        } else {
-            status = fm_cuda_run_kernel(context, step, bindings);
-        }
+    for (int i = 0, started; i < count && status == FM_OK; i += started) {
+        const fm_cuda_launch *launch = steps[i].kernel;
+        started = launch && launch->chain ? launch->chain->step_count : 1;
+        status = start_step(gpu, &steps[i], bindings);
+        gpu->steps_started += started;
     }
     return fm_cuda_leave(status);
 }
@@ -301,6 +309,7 @@ const fm_backend fm_cuda_backend = {
     .admit_fft = admit_fft,
     .turns_fft = fm_cuda_turns_fft,
     .lines_abreast = fm_cuda_lines_abreast,
+    .fuses_product = fm_cuda_fuses_product,
     .prepare = prepare,
     .refine = refine,
     .discard = discard,
@@ -312,4 +321,5 @@ const fm_backend fm_cuda_backend = {
     .solver = &fm_cuda_solver,
     .user_kernels = &fm_cuda_user_kernels,
     .streams = &fm_cuda_streams,
+    .early_reads = &fm_cuda_early_reads,
 };

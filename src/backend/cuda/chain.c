@@ -14,7 +14,7 @@ enum {
     MAX_TABLE_WORDS = 3072,
     MAX_SCRATCH_BYTES = 24 << 10,
     MAX_BODIES = 16,
-    SHORTEST_CHAIN = 3,
+    SHORTEST_CHAIN = 3, /* that has barriers */
     SHORTEST_LOOP = 16,
     LEAST_LOOP_TURNS = 4,
     /* On an H100 a barrier across blocks takes as long as running about this many in turn. */
@@ -26,6 +26,11 @@ typedef struct {
     fm_cuda_chain chain;
     const fm_step *bodies[MAX_BODIES];
     int body_count;
+    bool waits[FM_CUDA_MAX_WORDS]; /* whether each step follows a barrier */
+    /* Of the steps since the last barrier, which run side by side. */
+    int steps_abreast;
+    int64_t blocks_abreast;
+    bool uses_workspace; /* or the counters, of which there is also one set */
 } draft;
 
 static fm_cuda_launch *launch_of(const fm_step *step)
@@ -82,11 +87,27 @@ static int table_words(const fm_step *step)
     return launch_of(step)->word_count + 2;
 }
 
+static void place_behind_barrier(draft *d, const fm_step *step)
+{
+    const bool uses_workspace =
+        launch_of(step)->workspace_bytes > 0 || fm_cuda_choose_walk(step).settles;
+    if (step->independent_of < d->steps_abreast || (uses_workspace && d->uses_workspace)) {
+        d->waits[d->chain.step_count] = true;
+        d->chain.barriers++;
+        d->blocks_abreast = d->steps_abreast = 0;
+        d->uses_workspace = false;
+    }
+    d->steps_abreast++;
+    d->blocks_abreast += launch_of(step)->blocks[0] * launch_of(step)->blocks[1];
+    d->uses_workspace |= uses_workspace;
+}
+
 static bool extend(draft *d, const fm_step *step, const fm_gpu *gpu)
 {
     const fm_cuda_launch *launch = launch_of(step);
     if (step->kind != FM_STEP_FUSED || launch->stand_in || launch->is_chained ||
-        launch->threads != FM_CUDA_THREADS || launch->shared_bytes > MAX_SCRATCH_BYTES)
+        (d->chain.step_count > 0 && step[-1].is_awaited) || launch->threads != FM_CUDA_THREADS ||
+        launch->shared_bytes > MAX_SCRATCH_BYTES)
         return false;
     fm_cuda_chain *chain = &d->chain;
     int64_t bound[FM_CUDA_MAX_WORDS];
@@ -100,11 +121,13 @@ static bool extend(draft *d, const fm_step *step, const fm_gpu *gpu)
         return false;
     if (body == d->body_count)
         d->bodies[d->body_count++] = step;
+    place_behind_barrier(d, step);
     chain->step_count++;
     chain->value_count += values;
     chain->table_words += table_words(step);
-    if (blocks > chain->blocks && blocks > BLOCKS_RUN_IN_TURN)
-        chain->blocks = (int)blocks;
+    if (d->blocks_abreast > chain->blocks && d->blocks_abreast > BLOCKS_RUN_IN_TURN &&
+        gpu->can_cooperate)
+        chain->blocks = (int)(d->blocks_abreast < most_blocks ? d->blocks_abreast : most_blocks);
     if (launch->shared_bytes > chain->scratch_bytes)
         chain->scratch_bytes = launch->shared_bytes;
     return true;
@@ -156,8 +179,8 @@ static fm_status upload_table(const fm_gpu *gpu, fm_cuda_chain *chain, const dra
          start += table_words(step++)) {
         const fm_cuda_launch *launch = launch_of(step);
         const int words = table_words(step) - 1;
-        table[start] = body_of(d, step) | (int64_t)words << 16 | launch->blocks[0] << 32 |
-                       launch->blocks[1] << 48;
+        table[start] = body_of(d, step) | d->waits[step - steps] << 8 | (int64_t)words << 16 |
+                       launch->blocks[0] << 32 | launch->blocks[1] << 48;
         memcpy(&table[start + 1], launch->words, (size_t)words * sizeof *table);
         for (int left = list_bound_words(bound, step); left > 0; left--)
             *bound++ += start + 1;
@@ -207,7 +230,8 @@ fm_status fm_cuda_chain_steps(fm_gpu *gpu, fm_step *steps, int count, fm_chain_c
             continue;
         const int length = d.chain.step_count;
         const bool is_loop = length >= SHORTEST_LOOP && length >= LEAST_LOOP_TURNS * d.body_count;
-        if (choice == FM_CHAIN_ALL ? length >= SHORTEST_CHAIN : is_loop)
+        const bool saves_launches = length >= (d.chain.barriers ? SHORTEST_CHAIN : 2);
+        if (choice == FM_CHAIN_ALL ? saves_launches : is_loop)
             FM_TRY(build(gpu, &d, &steps[first]));
         first += length ? length : 1;
     }
@@ -227,8 +251,9 @@ fm_status fm_cuda_run_chain(fm_gpu *gpu, const fm_step *first, const fm_bindings
     const fm_cuda_config config = {{(unsigned)chain->blocks, 1, 1},
                                    {FM_CUDA_THREADS, 1, 1},
                                    .shared_bytes = shared_bytes(chain)};
-    FM_TRY(fm_cuda_start_kernel(gpu, chain->kernel, config, words, chain->blocks > 1));
+    FM_TRY(fm_cuda_start_kernel(gpu, chain->kernel, config, words,
+                                chain->blocks > 1 && chain->barriers > 0));
     if (chain->blocks > 1)
-        gpu->barrier_arrivals += (unsigned)(chain->blocks * (chain->step_count - 1));
+        gpu->barrier_arrivals += (unsigned)(chain->blocks * chain->barriers);
     return FM_OK;
 }

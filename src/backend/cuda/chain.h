@@ -9,7 +9,7 @@ struct fm_cuda_chain {
     fm_cuda_kernel *kernel;
     void *table; /* on the GPU; its owner releases it before freeing the chain */
     int step_count, table_words, value_count;
-    int blocks, scratch_bytes;
+    int blocks, scratch_bytes, barriers;
 };
 
 /* A loop is a long series of few distinct kernels. */

@@ -96,7 +96,8 @@ static fm_status fetch_or_compile(fm_cubin *cubin, const char *source, int archi
     if (fm_cuda_find_cubin(cubin, source, architecture))
         return FM_OK;
     char target[48];
-    snprintf(target, sizeof target, "--gpu-architecture=sm_%d", architecture);
+    snprintf(target, sizeof target, "--gpu-architecture=sm_%d%s", architecture,
+             architecture == FM_CUDA_HOPPER ? "a" : ""); /* with its tensor cores' instructions */
     FM_TRY(compile(cubin, source, target));
     char *key = cache_key(source, architecture);
     if (key)

@@ -131,24 +131,28 @@ fm_status fm_cuda_upload(void *context, void *memory, const void *host, size_t b
     return fm_cuda_leave(fm_cuda_check(error, "copy to the GPU"));
 }
 
-static int request_chunk(const fm_gpu *gpu, const char *memory, size_t start, size_t bytes)
+static int request_chunk(const fm_gpu *gpu, void *stream, const char *memory, size_t start,
+                         size_t bytes)
 {
     if (start >= bytes)
         return 0;
     const size_t chunk = chunk_bytes(bytes);
     const fm_cuda_slot *slot = &gpu->slots[start / chunk % 2];
-    const int error = fm_driver.download(slot->memory, memory + start,
-                                         length_of_chunk(start, chunk, bytes), gpu->stream);
-    return error ? error : fm_driver.record_event(slot->event, gpu->stream);
+    int error = fm_driver.follow_event(stream, slot->event, 0); /* an upload may be using it */
+    if (!error)
+        error = fm_driver.download(slot->memory, memory + start,
+                                   length_of_chunk(start, chunk, bytes), stream);
+    return error ? error : fm_driver.record_event(slot->event, stream);
 }
 
-static int download_staged(const fm_gpu *gpu, char *host, const char *memory, size_t bytes)
+static int download_staged(const fm_gpu *gpu, void *stream, char *host, const char *memory,
+                           size_t bytes)
 {
     const size_t chunk = chunk_bytes(bytes);
-    int error = request_chunk(gpu, memory, 0, bytes);
+    int error = request_chunk(gpu, stream, memory, 0, bytes);
     for (size_t start = 0; start < bytes && !error; start += chunk) {
         const fm_cuda_slot *slot = &gpu->slots[start / chunk % 2];
-        error = request_chunk(gpu, memory, start + chunk, bytes);
+        error = request_chunk(gpu, stream, memory, start + chunk, bytes);
         error = error ? error : fm_driver.wait_for_event(slot->event);
         if (!error)
             fm_cpu_copy(host + start, slot->memory, length_of_chunk(start, chunk, bytes));
@@ -156,21 +160,29 @@ static int download_staged(const fm_gpu *gpu, char *host, const char *memory, si
     return error;
 }
 
-static int download_whole(const fm_gpu *gpu, void *host, const void *memory, size_t bytes)
+static int download_whole(const fm_gpu *gpu, void *stream, void *host, const void *memory,
+                          size_t bytes)
 {
     void *landing = bytes <= FM_CUDA_SMALL_DOWNLOAD_BYTES ? gpu->pinned : host;
-    int error = fm_driver.download(landing, memory, bytes, gpu->stream);
-    error = error ? error : fm_driver.wait_for_stream(gpu->stream);
+    int error = fm_driver.download(landing, memory, bytes, stream);
+    error = error ? error : fm_driver.wait_for_stream(stream);
     if (!error && landing != host)
         memcpy(host, landing, bytes);
     return error;
+}
+
+fm_status fm_cuda_download_on(fm_gpu *gpu, void *stream, void *host, const void *memory,
+                              size_t bytes)
+{
+    const int error = should_stage(gpu, host, bytes)
+                          ? download_staged(gpu, stream, host, memory, bytes)
+                          : download_whole(gpu, stream, host, memory, bytes);
+    return fm_cuda_check(error, "finish the queued work and copy from the GPU");
 }
 
 fm_status fm_cuda_download(void *context, void *host, const void *memory, size_t bytes)
 {
     fm_gpu *gpu = context;
     FM_TRY(fm_cuda_enter(gpu));
-    const int error = should_stage(gpu, host, bytes) ? download_staged(gpu, host, memory, bytes)
-                                                     : download_whole(gpu, host, memory, bytes);
-    return fm_cuda_leave(fm_cuda_check(error, "finish the queued work and copy from the GPU"));
+    return fm_cuda_leave(fm_cuda_download_on(gpu, gpu->stream, host, memory, bytes));
 }

@@ -15,5 +15,8 @@ enum { FM_CUDA_SMALL_DOWNLOAD_BYTES = 1 << 20 };
 
 fm_status fm_cuda_upload(void *context, void *memory, const void *host, size_t bytes);
 fm_status fm_cuda_download(void *context, void *host, const void *memory, size_t bytes);
+/* Needs the GPU's context to be current. */
+fm_status fm_cuda_download_on(fm_gpu *gpu, void *stream, void *host, const void *memory,
+                              size_t bytes);
 
 #endif

@@ -6,9 +6,14 @@
 #include "core/step.h"
 
 /* Counters on the GPU, in this order: those by which the splits of a sweep find which is last, and
- * its flags for answers that are known, both of which kernels leave at 0; and a chain's barrier. */
+ * its flags for answers that are known, both of which kernels leave at 0; the barrier across a
+ * grid; and a product's tally. */
 enum { FM_CUDA_TICKETS = 1 << 14, FM_CUDA_SETTLED_FLAGS = 1 << 16 };
-enum { FM_CUDA_BARRIER = FM_CUDA_TICKETS + FM_CUDA_SETTLED_FLAGS, FM_CUDA_COUNTERS };
+enum {
+    FM_CUDA_BARRIER = FM_CUDA_TICKETS + FM_CUDA_SETTLED_FLAGS,
+    FM_CUDA_TALLY,
+    FM_CUDA_COUNTERS = FM_CUDA_TALLY + 2
+};
 
 enum { FM_CUDA_KERNEL_BUCKETS = 1024 };
 
@@ -29,6 +34,13 @@ typedef struct {
     size_t filled; /* bytes of the current slot */
 } fm_cuda_ring;
 
+/* An event that follows so many steps. */
+enum { FM_CUDA_CHECKPOINTS = 16 };
+typedef struct {
+    void *event;
+    int64_t steps;
+} fm_cuda_checkpoint;
+
 typedef struct {
     void *context; /* the primary one, which other libraries share */
     void *stream;
@@ -45,6 +57,11 @@ typedef struct {
     struct fm_cuda_solver_state *solver; /* and for a factorisation */
     fm_cuda_slot slots[2];               /* for large copies */
     fm_cuda_ring ring;
+    fm_cuda_kernel *post; /* from here to the checkpoints, see early_reads.h */
+    volatile uint64_t *mailbox;
+    void *side_stream;
+    int64_t steps_started, checkpoint_count;
+    fm_cuda_checkpoint checkpoints[FM_CUDA_CHECKPOINTS]; /* the latest, in a ring */
     int64_t kernels_added;
     int small_compiles;
     fm_cuda_kernel *interpreters[4]; /* by their features */

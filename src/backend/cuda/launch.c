@@ -25,7 +25,7 @@ const char *fm_cuda_type(fm_dtype dtype)
 }
 
 fm_status fm_cuda_start_kernel(const fm_gpu *gpu, const fm_cuda_kernel *kernel,
-                               fm_cuda_config config, int64_t *words, bool cooperates)
+                               fm_cuda_config config, void *arguments, bool cooperates)
 {
     /* From the driver's interface. See await_earlier_kernels in kernels/values.cuh. */
     enum { COOPERATIVE = 2, MAY_START_EARLY = 6, FIRST_TO_START_EARLY = 90 };
@@ -33,14 +33,13 @@ fm_status fm_cuda_start_kernel(const fm_gpu *gpu, const fm_cuda_kernel *kernel,
     config.stream = gpu->stream;
     config.attributes = &attribute;
     config.attribute_count = cooperates || gpu->architecture >= FIRST_TO_START_EARLY;
-    void *parameters[] = {words};
+    void *parameters[] = {arguments};
     return fm_cuda_check(fm_driver.launch(&config, kernel->function, parameters, NULL),
                          "launch a kernel");
 }
 
-fm_status fm_cuda_run_kernel(const fm_gpu *gpu, const fm_step *step, const fm_bindings *bindings)
+void fm_cuda_bind(fm_cuda_launch *launch, const fm_step *step, const fm_bindings *bindings)
 {
-    fm_cuda_launch *launch = step->kernel;
     int64_t *words = launch->words;
     for (int i = 0; i < step->operand_count; i++) {
         if (!(launch->fixed_operands >> i & 1))
@@ -49,7 +48,13 @@ fm_status fm_cuda_run_kernel(const fm_gpu *gpu, const fm_step *step, const fm_bi
     words[step->operand_count] = (intptr_t)bindings->workspace;
     for (const fm_cuda_scalar *s = launch->scalars; s < launch->scalars + launch->scalar_count; s++)
         memcpy(&words[s->word], &bindings->scalars[s->slot], (size_t)s->words * sizeof *words);
+}
 
+fm_status fm_cuda_run_kernel(const fm_gpu *gpu, const fm_step *step, const fm_bindings *bindings)
+{
+    fm_cuda_launch *launch = step->kernel;
+    int64_t *words = launch->words;
+    fm_cuda_bind(launch, step, bindings);
     const fm_cuda_config config = {{(unsigned)launch->blocks[0], (unsigned)launch->blocks[1], 1},
                                    {(unsigned)launch->threads, 1, 1},
                                    .shared_bytes = (unsigned)launch->shared_bytes};

@@ -74,6 +74,9 @@ void fm_cuda_add_constants(fm_cuda_launch *launch, const fm_step *step);
 void fm_cuda_add_arguments(fm_cuda_launch *launch, const fm_step *step, const fm_gpu *gpu,
                            const fm_cuda_walk *walk);
 
+/* Fills in the words that change from run to run. */
+void fm_cuda_bind(fm_cuda_launch *launch, const fm_step *step, const fm_bindings *bindings);
+
 /* As in fm_backend. */
 int fm_cuda_lines_abreast(void *context, fm_fft_kind kind, fm_dtype precision, int64_t points,
                           int64_t interleaved);
@@ -81,7 +84,7 @@ int fm_cuda_lines_abreast(void *context, fm_fft_kind kind, fm_dtype precision, i
 /* These need the GPU's context to be current. The blocks of a kernel that `cooperates` are all
  * resident at once. */
 fm_status fm_cuda_start_kernel(const fm_gpu *gpu, const fm_cuda_kernel *kernel,
-                               fm_cuda_config config, int64_t *words, bool cooperates);
+                               fm_cuda_config config, void *arguments, bool cooperates);
 fm_status fm_cuda_run_kernel(const fm_gpu *gpu, const fm_step *step, const fm_bindings *bindings);
 
 #endif

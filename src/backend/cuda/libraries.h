@@ -115,6 +115,7 @@ extern struct fm_cublas_functions {
 } fm_cublas;
 
 enum { FM_OLDEST_CUDA = 12, FM_NEWEST_CUDA = 13 };
+enum { FM_CUDA_HOPPER = 90 }; /* an architecture */
 
 /* Each failure names the cause and the cure. The first two are called by one thread at a time. */
 fm_status fm_cuda_load_driver(int *cuda_major);

@@ -113,7 +113,7 @@ static void write_parts(FILE *source, const fm_step *step, const geometry *g)
 static const char *render(FILE *source, const fm_step *step)
 {
     const geometry g = geometry_of(step);
-    const fm_cuda_walk walk = fm_cuda_walk_lines(step, g.threads);
+    const fm_cuda_walk walk = fm_cuda_plain_walk(step, g.threads, 1);
     const bool is_single = step->pipeline.precision == FM_FLOAT32;
     fprintf(source, "#include \"values.cuh\"\nusing Real = %s;\nusing Point = %s;\n",
             fm_cuda_type(step->pipeline.precision),
@@ -132,7 +132,7 @@ static void configure(fm_cuda_launch *launch, const fm_step *step, const fm_gpu 
 {
     (void)resident_blocks;
     const geometry g = geometry_of(step);
-    const fm_cuda_walk walk = fm_cuda_walk_lines(step, g.threads);
+    const fm_cuda_walk walk = fm_cuda_plain_walk(step, g.threads, 1);
     launch->threads = g.threads;
     launch->shared_bytes = shared_bytes(&g);
     launch->blocks[0] = fm_divide_up(walk.kept_items, g.lines);

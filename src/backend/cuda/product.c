@@ -139,7 +139,7 @@ fm_status fm_cuda_run_product(const fm_gpu *gpu, const fm_step *step, const fm_b
         .k = (int)step->extents[k],
         .type = types[dtype],
         .compute_type = fm_part_dtype(dtype) == FM_FLOAT32 ? COMPUTE_32 : COMPUTE_64,
-        .alpha = &bindings->scalars[step->alpha],
+        .alpha = &bindings->scalars[step->alphas[0]],
         .beta = &bindings->scalars[step->beta],
     };
     return multiply_stack(&g, matrices);

@@ -241,6 +241,8 @@ static void write_holder(const writer *w, int sort)
     fprintf(w->out, "struct %s {\n", holder_types[sort]);
     if (w->step->kind == FM_STEP_PIPELINE)
         fputs("    Point from_fft, to_fft;\n", w->out);
+    if (w->step->kind == FM_STEP_FUSED_PRODUCT)
+        fputs("    Lanes<float, LANES> product;\n", w->out);
     for (int i = 0; i < w->step->node_count; i++) {
         const fm_node *node = &w->step->nodes[i];
         if (node->kind == FM_NODE_STORE || fm_is_result_node(node) != sort)
@@ -297,6 +299,9 @@ static void write_value(const writer *w, int number, int constant)
     case FM_NODE_FROM_FFT:
         fputs(fm_kind_of(node->dtype) == FM_KIND_REAL ? "e.from_fft.re" : "e.from_fft", w->out);
         return;
+    case FM_NODE_PRODUCT:
+        fputs("e.product[lane]", w->out);
+        return;
     case FM_NODE_OP:
         write_op_name(w, number);
         break;
@@ -322,7 +327,7 @@ static void write_stage(const writer *w, int stage)
             fputs("        e.to_fft = convert<Point>", w->out);
             write_args(w, &nodes[i]);
         } else if ((int)nodes[i].stage == stage && nodes[i].kind != FM_NODE_LOAD &&
-                   nodes[i].kind != FM_NODE_STORE) {
+                   nodes[i].kind != FM_NODE_STORE && nodes[i].kind != FM_NODE_FACTOR) {
             fprintf(w->out, "        %s.v%d.lane[lane] = ", holder_names[stage % 2], i);
             write_value(w, i, constant);
         } else {
@@ -347,7 +352,7 @@ void fm_cuda_write_graph(FILE *out, const fm_step *step, const fm_cuda_walk *wal
     write_ops_and_totals(&w);
     write_holder(&w, FM_STAGE_ELEMENT);
     write_holder(&w, FM_STAGE_RESULT);
-    if (w.walk.kind == FM_WALK_SWEEP)
+    if (w.walk.kind == FM_WALK_SWEEP || step->kind == FM_STEP_FUSED_PRODUCT)
         write_prefetches(&w);
     fputs("template <int STAGE, int TOTALS>\n"
           "DEVICE void compute(Elements &e, Results &r, Totals<TOTALS> &totals,\n"

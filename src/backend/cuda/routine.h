@@ -14,12 +14,13 @@ typedef struct {
 
 extern const fm_cuda_routine fm_cuda_sorting, fm_cuda_fft, fm_cuda_sparse, fm_cuda_dense_factors,
     fm_cuda_sparse_factors, fm_cuda_convolution, fm_cuda_polyphase, fm_cuda_recurrence,
-    fm_cuda_image_filter;
+    fm_cuda_image_filter, fm_cuda_fused_product;
 
 /* NULL for a step of any other kind. */
 static inline const fm_cuda_routine *fm_cuda_routine_of(const fm_step *step)
 {
     static const fm_cuda_routine *const routines[FM_STEP_KIND_COUNT] = {
+        [FM_STEP_FUSED_PRODUCT] = &fm_cuda_fused_product,
         [FM_STEP_SORTING] = &fm_cuda_sorting,
         [FM_STEP_FFT] = &fm_cuda_fft,
         [FM_STEP_SPARSE] = &fm_cuda_sparse,

@@ -2,9 +2,6 @@
 
 #include "core/error.h"
 
-/* From the driver's interface. */
-enum { NOT_READY = 600 };
-
 int fm_cuda_record_new_event(void **event, unsigned flags, void *stream)
 {
     int error = fm_driver.create_event(event, flags);
@@ -66,7 +63,7 @@ static void *mark(void *context)
     if (fm_cuda_enter(gpu) != FM_OK)
         return NULL;
     void *event = NULL;
-    if (fm_driver.query_stream(gpu->stream) == NOT_READY &&
+    if (fm_driver.query_stream(gpu->stream) == FM_CUDA_NOT_READY &&
         fm_cuda_record_new_event(&event, FM_CUDA_UNTIMED_EVENT, gpu->stream)) {
         event = NULL;
         fm_driver.wait_for_stream(gpu->stream);
@@ -80,10 +77,10 @@ static bool has_passed(void *context, void *marker, bool wait)
     if (fm_cuda_enter(context) != FM_OK)
         return true;
     const int state = wait ? fm_driver.wait_for_event(marker) : fm_driver.query_event(marker);
-    if (state != NOT_READY)
+    if (state != FM_CUDA_NOT_READY)
         fm_driver.destroy_event(marker);
     fm_cuda_leave(FM_OK);
-    return state != NOT_READY;
+    return state != FM_CUDA_NOT_READY;
 }
 
 static fm_status locate(int *index, const void *address)

@@ -69,6 +69,15 @@ static bool lanes_pay(const fm_step *step, const fm_cuda_walk *walk)
             fm_cuda_item_totals_bytes(step, walk) <= MAX_ITEM_TOTALS_BYTES);
 }
 
+static void pack_operands(fm_cuda_walk *walk, const fm_step *step)
+{
+    walk->is_ragged = step->extents[lane_axis(step)] % walk->lanes != 0;
+    for (const fm_node *node = step->nodes; node < step->nodes + step->node_count; node++) {
+        if ((is_access(node) || node->kind == FM_NODE_INDEX) && can_pack(step, node, walk->lanes))
+            walk->packed |= 1U << node->source;
+    }
+}
+
 static void choose_lanes(fm_cuda_walk *walk, const fm_step *step)
 {
     int64_t widest = 1;
@@ -79,11 +88,7 @@ static void choose_lanes(fm_cuda_walk *walk, const fm_step *step)
     walk->lanes = (int)(VECTOR_BYTES / widest);
     while (walk->lanes > 1 && !lanes_pay(step, walk))
         walk->lanes /= 2;
-    walk->is_ragged = step->extents[lane_axis(step)] % walk->lanes != 0;
-    for (const fm_node *node = step->nodes; node < step->nodes + step->node_count; node++) {
-        if ((is_access(node) || node->kind == FM_NODE_INDEX) && can_pack(step, node, walk->lanes))
-            walk->packed |= 1U << node->source;
-    }
+    pack_operands(walk, step);
 }
 
 /* An axis along which some operand that is scattered across the lanes is contiguous. */
@@ -235,21 +240,18 @@ fm_cuda_walk fm_cuda_choose_walk(const fm_step *step)
     return walk;
 }
 
-fm_cuda_walk fm_cuda_walk_lines(const fm_step *step, int threads)
+fm_cuda_walk fm_cuda_plain_walk(const fm_step *step, int threads, int lanes)
 {
     fm_cuda_walk walk = {.kind = FM_WALK_MAP,
-                         .lanes = 1,
+                         .lanes = lanes,
                          .tile_axis = -1,
                          .run_axis = -1,
                          .threads = threads,
                          .is_wide = needs_wide_offsets(step)};
     order_axes(&walk, step);
+    pack_operands(&walk, step);
     count_items(&walk, step);
-    walk.kept_items /= step->extents[lane_axis(step)];
-    for (const fm_node *node = step->nodes; node < step->nodes + step->node_count; node++) {
-        if (is_access(node) && can_pack(step, node, 1))
-            walk.packed |= 1U << node->source;
-    }
+    walk.kept_items = fm_step_size(step) / step->extents[lane_axis(step)];
     return walk;
 }
 

@@ -34,8 +34,9 @@ typedef struct {
 } fm_cuda_walk;
 
 fm_cuda_walk fm_cuda_choose_walk(const fm_step *step);
-/* For a pipeline, which takes its elements one by one. `kept_items` counts its lines. */
-fm_cuda_walk fm_cuda_walk_lines(const fm_step *step, int threads);
+/* For a pipeline or a product, whose template has its own way through the axes. `kept_items` counts
+ * the lines along the last. */
+fm_cuda_walk fm_cuda_plain_walk(const fm_step *step, int threads, int lanes);
 
 /* Sets the kind, and how threads share the items. An item moves `item_bytes`, and a thread should
  * hold no more than `most_items` of them. */

@@ -1,12 +1,15 @@
-// Runs a series of small fused steps with barriers between them, in place of a launch for each.
+// Runs a series of small fused steps in place of a launch for each. Steps that do not depend on
+// one another run side by side, and barriers part the others.
 //
 // Each step keeps the blocks that it would have had alone, so its results are the same. The
 // generated source defines THREADS, VALUES, and a namespace for each of the BODIES.
+#include "grid_barrier.cuh"
 
 // chain.c fills these in as 64-bit words. The table has a header and the arguments for each step,
 // and then for each value the word of the table that it replaces.
 struct StepHeader {
-    uint16_t body, words, blocks, splits;
+    uint8_t body, waits;
+    uint16_t words, blocks, splits;
 };
 
 struct ChainArguments {
@@ -29,22 +32,8 @@ DEVICE void run_body(int body, const int64_t *words, unsigned block, unsigned sp
     }
 }
 
-// The launch guarantees that all blocks are resident.
-DEVICE void wait_for_grid(unsigned *arrivals, unsigned wanted)
-{
-    if (threadIdx.x == 0) {
-        __threadfence();
-        atomicAdd(arrivals, 1);
-        while ((int)(*(volatile unsigned *)arrivals - wanted) < 0) {
-        }
-        __threadfence();
-    }
-    __syncthreads();
-}
-
 extern "C" __global__ void __launch_bounds__(THREADS, 1) fm_chain(const ChainArguments args)
 {
-    await_earlier_kernels();
     int64_t *table = (int64_t *)shared_memory + args.scratch_words;
     const int table_words = (int)args.table_words;
 #pragma unroll 4
@@ -55,16 +44,23 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1) fm_chain(const ChainArg
         table[args.table[table_words + i]] = args.values[i];
     __syncthreads();
 
+    await_earlier_kernels();           // the table never changes
+    unsigned first_block = blockIdx.x; // of a step's, so that blocks go to steps in turn
     unsigned arrivals = (unsigned)args.earlier_arrivals;
     for (int word = 0; word < table_words;) {
         const StepHeader step = from_bits<StepHeader>(table[word]);
-        if (word > 0 && gridDim.x > 1)
+        if (step.waits && gridDim.x > 1) {
             wait_for_grid(args.arrivals, arrivals += gridDim.x);
-        for (unsigned block = blockIdx.x; block < step.blocks * step.splits; block += gridDim.x) {
+            __syncthreads();
+            first_block = blockIdx.x;
+        }
+        unsigned block = first_block;
+        for (; block < step.blocks * step.splits; block += gridDim.x) {
             const unsigned split = step.splits > 1 ? block / step.blocks : 0;
             run_body(step.body, table + word + 1, block - split * step.blocks, split);
             __syncthreads();
         }
+        first_block = block - step.blocks * step.splits;
         word += 1 + step.words;
     }
 }

@@ -1,0 +1,188 @@
+/* Runs float32 products on the tensor cores, by the plans of fused_product/. */
+#include "backend/cuda/copies.h"
+#include "backend/cuda/fused_product/plan.h"
+#include "backend/cuda/kernel_table.h"
+#include "backend/cuda/routine.h"
+#include "core/error.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    fm_product_plan plan;
+    int terms, operands[2][2];
+    fm_product_arguments arguments;
+    fm_cuda_kernel *kernel, *packing;
+    fm_cuda_launch *graph; /* holds the words of its Arguments */
+} product;
+
+static fm_product_factor describe_factor(const fm_step *step, int number, int side)
+{
+    const fm_step_operand *operand = &step->operands[number];
+    const int stack_rank = step->rank - 2;
+    fm_product_factor factor = {.line_stride = (int)operand->strides[stack_rank + side],
+                                .depth_stride = (int)operand->indexed_stride};
+    for (int i = 0; i < stack_rank; i++)
+        factor.stack_strides[2 - stack_rank + i] = operand->strides[i];
+    const int64_t pitch = factor.depth_stride == 1 ? factor.line_stride : factor.depth_stride;
+    factor.is_aligned = operand->alignment == FM_MAX_ALIGNMENT &&
+                        (pitch | factor.stack_strides[0] | factor.stack_strides[1]) % 4 == 0;
+    return factor;
+}
+
+static void describe(product *p, const fm_gpu *gpu, const fm_step *step)
+{
+    const int64_t *sides = &step->extents[step->rank - 2];
+    p->arguments = (fm_product_arguments){
+        .terms[1].first_chunk = (int)p->plan.chunks,
+        .lines = {(int)sides[0], (int)sides[1]},
+        .tiles = {(int)p->plan.tiles[0], (int)p->plan.tiles[1]},
+        .matrices = (int)p->plan.matrices,
+        .inner_matrices = step->rank > 2 ? (int)sides[-1] : 1,
+        .chunks = (int)p->plan.chunks,
+        .splits = p->plan.splits,
+        .arrivals = gpu->tickets + FM_CUDA_BARRIER,
+    };
+    p->terms = fm_cuda_list_factors(p->operands, step);
+    for (int i = 0, chunks = 0; i < p->terms; i++) {
+        fm_product_term *term = &p->arguments.terms[i];
+        for (int side = 0; side < 2; side++)
+            term->factors[side] = describe_factor(step, p->operands[i][side], side);
+        term->depth = (int)step->operands[p->operands[i][0]].indexed_extent;
+        term->first_chunk = chunks;
+        chunks += (int)fm_divide_up(term->depth, FM_CHUNK);
+    }
+}
+
+static int64_t packed_images(const fm_product_plan *plan)
+{
+    return fm_product_images(plan, 0) + fm_product_images(plan, 1);
+}
+
+static fm_status get_kernels(product *p, fm_gpu *gpu, const fm_step *step)
+{
+    fm_text source;
+    FM_TRY(fm_text_open(&source));
+    FM_TRY(fm_cuda_kernel_get(&p->kernel, gpu, &source,
+                              fm_cuda_render_product(source.stream, step, &p->plan)));
+    p->kernel->is_due = true;
+    if (packed_images(&p->plan) == 0)
+        return FM_OK;
+    FM_TRY(fm_text_open(&source));
+    FM_TRY(fm_cuda_kernel_get(&p->packing, gpu, &source, fm_cuda_render_packing(source.stream)));
+    p->packing->is_due = true;
+    return FM_OK;
+}
+
+static fm_status prepare(fm_gpu *gpu, fm_step *step)
+{
+    product *p = step->routine = calloc(1, sizeof *p);
+    if (p)
+        p->graph = calloc(1, sizeof *p->graph + FM_CUDA_MAX_WORDS * sizeof(int64_t));
+    if (!p || !p->graph)
+        return fm_fail_host_memory();
+    p->plan = fm_cuda_plan_product(gpu, step);
+    describe(p, gpu, step);
+    const fm_cuda_walk walk = fm_cuda_walk_product(step);
+    p->graph->word_count = step->operand_count + 1;
+    fm_cuda_add_arguments(p->graph, step, gpu, &walk);
+    step->workspace_bytes = packed_images(&p->plan) * FM_IMAGE_BYTES;
+    if (p->plan.splits > 1)
+        step->workspace_bytes +=
+            fm_product_blocks(&p->plan) * FM_TILE * FM_TILE * (int)sizeof(float);
+    return get_kernels(p, gpu, step);
+}
+
+static void discard(fm_gpu *gpu, void *routine)
+{
+    (void)gpu;
+    product *p = routine;
+    if (p->kernel)
+        fm_cuda_kernel_drop(p->kernel);
+    if (p->packing)
+        fm_cuda_kernel_drop(p->packing);
+    free(p->graph);
+    free(p);
+}
+
+/* No weight is below 1 in size, so none can make a sum underflow. */
+static void bind_terms(fm_product_arguments *arguments, const product *p, const fm_step *step,
+                       const fm_bindings *bindings)
+{
+    for (int i = 0; i < p->terms; i++) {
+        fm_product_term *term = &arguments->terms[i];
+        for (int side = 0; side < 2; side++)
+            term->factors[side].data =
+                bindings->addresses[step->first_address + p->operands[i][side]];
+        term->alpha = bindings->scalars[step->alphas[i]].f32[0];
+        if (i == 0 || fabsf(term->alpha) < fabsf(arguments->alpha))
+            arguments->alpha = term->alpha;
+    }
+    for (fm_product_term *term = arguments->terms; term < arguments->terms + p->terms; term++)
+        term->weight = term->alpha == arguments->alpha ? 1 : term->alpha / arguments->alpha;
+}
+
+static void bind_workspace(fm_product_arguments *arguments, const fm_product_plan *plan,
+                           char *workspace)
+{
+    for (int side = 0; side < 2; side++) {
+        arguments->packed[side] = plan->packs[side] ? workspace : NULL;
+        workspace += fm_product_images(plan, side) * FM_IMAGE_BYTES;
+    }
+    arguments->partials = (float *)workspace;
+}
+
+static fm_status launch(fm_gpu *gpu, const fm_step *step, const fm_bindings *bindings,
+                        fm_product_tally *tally)
+{
+    const product *p = step->routine;
+    const unsigned blocks = (unsigned)fm_product_blocks(&p->plan);
+    const bool cooperates = p->plan.splits > 1;
+    struct {
+        fm_product_arguments product;
+        int64_t graph[FM_CUDA_MAX_WORDS];
+    } arguments;
+    arguments.product = p->arguments;
+    arguments.product.tally = tally;
+    arguments.product.wanted_arrivals = gpu->barrier_arrivals + (cooperates ? blocks : 0);
+    bind_terms(&arguments.product, p, step, bindings);
+    if (step->workspace_bytes)
+        bind_workspace(&arguments.product, &p->plan, bindings->workspace);
+    fm_cuda_bind(p->graph, step, bindings);
+    memcpy(arguments.graph, p->graph->words, (size_t)(p->graph->word_count + 1) * sizeof(int64_t));
+
+    fm_cuda_config config = {.grid = {(unsigned)packed_images(&p->plan), 1, 1},
+                             .block = {FM_CUDA_THREADS, 1, 1}};
+    if (p->packing)
+        FM_TRY(fm_cuda_start_kernel(gpu, p->packing, config, &arguments.product, false));
+    config.grid[0] = blocks;
+    config.block[0] = FM_PRODUCT_THREADS;
+    config.shared_bytes = (unsigned)fm_cuda_product_shared_bytes(&p->plan);
+    FM_TRY(fm_cuda_allow_shared(p->kernel, (int)config.shared_bytes));
+    FM_TRY(fm_cuda_start_kernel(gpu, p->kernel, config, &arguments, cooperates));
+    gpu->barrier_arrivals = arguments.product.wanted_arrivals;
+    return FM_OK;
+}
+
+static fm_status run(fm_gpu *gpu, const fm_step *step, const fm_bindings *bindings)
+{
+    if (!bindings->report)
+        return launch(gpu, step, bindings, NULL);
+    fm_product_tally *counters = (fm_product_tally *)(gpu->tickets + FM_CUDA_TALLY);
+    fm_product_tally tally;
+    FM_TRY(fm_cuda_check(fm_driver.fill_bytes(counters, 0, sizeof tally, gpu->stream),
+                         "clear memory"));
+    FM_TRY(launch(gpu, step, bindings, counters));
+    FM_TRY(fm_cuda_download(gpu, &tally, counters, sizeof tally));
+    const product *p = step->routine;
+    fprintf(bindings->report,
+            "  the product over %d x %d redid %" PRIu32 " of %" PRId64 " tiles and %" PRIu32
+            " other elements in plain float32\n",
+            p->arguments.lines[0], p->arguments.lines[1], tally.tiles, fm_product_blocks(&p->plan),
+            tally.elements);
+    return FM_OK;
+}
+
+const fm_cuda_routine fm_cuda_fused_product = {prepare, discard, run};

@@ -1,0 +1,77 @@
+#include "rendering.h"
+
+#include "backend/cuda/compiler.h"
+#include "backend/cuda/libraries.h"
+#include "core/settings.h"
+#include "core/text.h"
+#include "schedule/device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_SOURCES = 512 };
+
+static char *sources[MAX_SOURCES];
+static int source_count;
+static fm_text latest;
+
+fm_backend *open_rendering_device(fm_status (*prepare)(void *, fm_step *, int))
+{
+    static fm_backend rendering;
+    static fm_device *device;
+    find_libraries();
+    OK(fm_settings_load());
+    free(fm_settings.cache_folder);
+    fm_settings.cache_folder = NULL;
+    rendering = fm_cpu_backend;
+    rendering.prepare = prepare;
+    OK(fm_device_open(&device, "cpu"));
+    device->backend = &rendering;
+    OK(fm_set_default_device(device));
+    return &rendering;
+}
+
+fm_status run_nothing(void *context, const fm_step *steps, int count, const fm_bindings *bindings)
+{
+    (void)context, (void)steps, (void)count, (void)bindings;
+    return FM_OK;
+}
+
+static void collect_latest(void)
+{
+    if (!latest.stream)
+        return;
+    OK(fm_text_close(&latest));
+    latest.stream = NULL;
+    for (int i = 0; i < source_count; i++) {
+        if (strcmp(sources[i], latest.data) == 0) {
+            free(latest.data);
+            return;
+        }
+    }
+    CHECK(source_count < MAX_SOURCES);
+    sources[source_count++] = latest.data;
+}
+
+FILE *new_source(void)
+{
+    collect_latest();
+    OK(fm_text_open(&latest));
+    return latest.stream;
+}
+
+void compile_sources(int architecture)
+{
+    static fm_cubin cubins[MAX_SOURCES];
+    collect_latest();
+    const int64_t before = fm_counter_value(FM_COUNT_COMPILES);
+    OK(fm_cuda_load_nvrtc(FM_NEWEST_CUDA, architecture));
+    OK(fm_cuda_compile_all(cubins, (const char *const *)sources, source_count, architecture));
+    CHECK(fm_counter_value(FM_COUNT_COMPILES) - before == source_count);
+    for (int i = 0; i < source_count; i++) {
+        CHECK(memcmp(cubins[i].data, "\177ELF", 4) == 0);
+        free(cubins[i].data);
+        cubins[i] = (fm_cubin){0};
+    }
+    printf("compiled %d kernels for sm_%d\n", source_count, architecture);
+}

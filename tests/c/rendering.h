@@ -1,0 +1,18 @@
+/* For tests that compile the CUDA source of plans with no GPU. */
+#ifndef FM_TESTS_RENDERING_H
+#define FM_TESTS_RENDERING_H
+
+#include "check.h"
+
+#include "backend/backend.h"
+
+/* Makes the default device a CPU with this `prepare`, and turns the disk cache off. The caller may
+ * change more of the back end that it returns. */
+fm_backend *open_rendering_device(fm_status (*prepare)(void *, fm_step *, int));
+fm_status run_nothing(void *context, const fm_step *steps, int count, const fm_bindings *bindings);
+
+/* A stream for one more source, which ends at the next call of either. Repeats count once. */
+FILE *new_source(void);
+void compile_sources(int architecture);
+
+#endif
