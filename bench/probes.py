@@ -1,10 +1,7 @@
 """Measurements that do not fit the table. Each returns named figures."""
 
-import json
 import os
 import statistics
-import subprocess
-import sys
 import tempfile
 import timeit
 from collections.abc import Callable
@@ -16,7 +13,8 @@ import numpy as np
 import cudamat as cm
 import fusemat as fm
 import rbm
-from bench import empty_kernel, scaling
+from bench import empty_kernel, products, scaling
+from bench.fresh_process import in_fresh_process
 from bench.libraries import OURS, default_gpu, load
 from bench.measure import BATCHES, measure, microseconds
 from bench.radar_by_hand import radar_by_hand
@@ -68,13 +66,9 @@ def empty_launch() -> Figures:
     return figures if gpu is None else figures | empty_kernel.by_cupy(gpu)
 
 
-def in_fresh_process(*command: str, cache: str | None = None) -> Figures:
-    """What a module prints. Given a `cache`, no kernels but those in it have ever been compiled."""
-    settings = {"FUSEMAT_CACHE_DIR": cache, "CUDA_CACHE_DISABLE": "1"} if cache else {}
-    printed = subprocess.check_output(
-        [sys.executable, "-m", *command], cwd=Path(__file__).parents[1], env=os.environ | settings
-    )
-    return dict(json.loads(printed))
+def only_cache(folder: str) -> dict[str, str]:
+    """Variables with which no kernels but those in the folder have ever been compiled."""
+    return {"FUSEMAT_CACHE_DIR": folder, "CUDA_CACHE_DISABLE": "1"}
 
 
 def first_step() -> Figures:
@@ -83,14 +77,14 @@ def first_step() -> Figures:
         return {
             f"{process}: {name}": value
             for process in ("first process", "second process")
-            for name, value in in_fresh_process("bench.first_step", cache=cache).items()
+            for name, value in in_fresh_process("bench.first_step", **only_cache(cache)).items()
         }
 
 
 def one_off() -> Figures:
     """Small element-wise expressions that each run once, in a process with empty caches."""
     with tempfile.TemporaryDirectory() as cache:
-        return in_fresh_process("bench.one_off", str(ONE_OFF_EXPRESSIONS), cache=cache)
+        return in_fresh_process("bench.one_off", str(ONE_OFF_EXPRESSIONS), **only_cache(cache))
 
 
 def early_exit() -> Figures:
@@ -157,4 +151,7 @@ PROBES: dict[str, Callable[[], Figures]] = {
     "memory": memory,
     "ten-times": ten_times,
     "radar-by-hand": radar_by_hand,
+    "product-shapes": products.compare_shapes,
+    "product-errors": products.compare_errors,
+    "training-curves": products.compare_training,
 }
