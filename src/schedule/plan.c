@@ -128,7 +128,6 @@ static fm_status plan_program(fm_plan *plan, fm_program *program, FILE *report,
     fm_pair_products(program);
     fm_drop_unseen_tasks(program);
     fm_rename_for_read(program);
-    fm_drop_unseen_tasks(program);
     fm_compute_slices_directly(program);
     plan->folds = program->folds;
     plan->fold_count = program->fold_count;

@@ -73,9 +73,12 @@ static void rename_output(fm_program *program, int number)
 void fm_rename_for_read(fm_program *program)
 {
     const fm_task_set needed = find_needed_tasks(program);
+    const int old_count = program->task_count;
     for (int t = fm_set_next(&needed, 0); t >= 0 && program->task_count < FM_MAX_TASKS;
          t = fm_set_next(&needed, t + 1)) {
         if (waits_needlessly(program, &needed, t))
             rename_output(program, t);
     }
+    if (program->task_count > old_count)
+        fm_drop_unseen_tasks(program); /* nobody may see the buffer that is handed back */
 }

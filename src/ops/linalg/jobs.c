@@ -89,7 +89,7 @@ void *fm_la_read_numbers(fm_algebra *w, const fm_array *numbers)
 {
     if (!fm_la_is_sound(w) || numbers->view.size == 0)
         return NULL;
-    void *host = malloc((size_t)(numbers->view.size * fm_item_size(numbers->view.dtype)));
+    void *host = malloc(fm_array_bytes(numbers));
     w->status = host ? fm_read(host, numbers, FM_ROW_MAJOR) : fm_fail_host_memory();
     if (fm_la_is_sound(w))
         return host;

@@ -117,11 +117,12 @@ bool fm_cuda_fuses_product(const void *context, fm_product_sizes sizes)
     if (gpu->architecture != FM_CUDA_HOPPER || fm_settings.matmul == FM_MATMUL_CUBLAS ||
         sizes.m > MOST_COUNT || sizes.n > MOST_COUNT || sizes.k > MOST_COUNT)
         return false;
+    const bool is_forced = fm_settings.matmul == FM_MATMUL_SPLIT;
+    if (!is_forced && work(sizes) < LEAST_WORK)
+        return false;
     const fm_product_plan plan = choose_plan(gpu, sizes);
-    const bool wins =
-        work(sizes) >= LEAST_WORK && plan.microseconds * MARGIN < estimate_blas(sizes);
     return fm_product_blocks(&plan) <= MOST_COUNT &&
-           (wins || fm_settings.matmul == FM_MATMUL_SPLIT);
+           (is_forced || plan.microseconds * MARGIN < estimate_blas(sizes));
 }
 
 int fm_cuda_list_factors(int operands[2][2], const fm_step *step)
