@@ -15,14 +15,19 @@ static char *sources[MAX_SOURCES];
 static int source_count;
 static fm_text latest;
 
-fm_backend *open_rendering_device(fm_status (*prepare)(void *, fm_step *, int))
+void compile_without_cache(void)
 {
-    static fm_backend rendering;
-    static fm_device *device;
     find_libraries();
     OK(fm_settings_load());
     free(fm_settings.cache_folder);
     fm_settings.cache_folder = NULL;
+}
+
+fm_backend *open_rendering_device(fm_status (*prepare)(void *, fm_step *, int))
+{
+    static fm_backend rendering;
+    static fm_device *device;
+    compile_without_cache();
     rendering = fm_cpu_backend;
     rendering.prepare = prepare;
     OK(fm_device_open(&device, "cpu"));
@@ -58,6 +63,20 @@ FILE *new_source(void)
     collect_latest();
     OK(fm_text_open(&latest));
     return latest.stream;
+}
+
+void compile_first_phase(const fm_phased_plan *plan, int architecture)
+{
+    fm_text source;
+    fm_cubin cubin = {0};
+    OK(fm_text_open(&source));
+    fm_cuda_render_phase(source.stream, plan, 0);
+    OK(fm_text_close(&source));
+    OK(fm_cuda_load_nvrtc(FM_NEWEST_CUDA, architecture));
+    OK(fm_cuda_compile_all(&cubin, (const char *[]){source.data}, 1, architecture));
+    CHECK(memcmp(cubin.data, "\177ELF", 4) == 0);
+    free(cubin.data);
+    free(source.data);
 }
 
 void compile_sources(int architecture)

@@ -5,8 +5,13 @@
 #include "check.h"
 
 #include "backend/backend.h"
+#include "backend/cuda/phased.h"
 
-/* Makes the default device a CPU with this `prepare`, and turns the disk cache off. The caller may
+/* Finds the libraries, and turns the disk cache off. */
+void compile_without_cache(void);
+void compile_first_phase(const fm_phased_plan *plan, int architecture);
+
+/* Makes the default device a CPU with this `prepare`, with no disk cache. The caller may
  * change more of the back end that it returns. */
 fm_backend *open_rendering_device(fm_status (*prepare)(void *, fm_step *, int));
 fm_status run_nothing(void *context, const fm_step *steps, int count, const fm_bindings *bindings);

@@ -1,13 +1,9 @@
 /* Plans direct correlations for a GPU and compiles their kernels, with no GPU. */
-#include "check.h"
+#include "rendering.h"
 
-#include "backend/cuda/compiler.h"
 #include "backend/cuda/convolution/plan.h"
-#include "core/settings.h"
-#include "core/text.h"
 #include "core/view.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -36,17 +32,7 @@ static void compile(setting s, const fm_shape *shape, const fm_shape *taps, cons
     fm_cuda_plan_convolution(&plan, &step, &(fm_cuda_limits){.multiprocessors = 132});
     CHECK(strstr(plan.definitions, expected));
     CHECK(strlen(plan.definitions) + 1 < sizeof plan.definitions);
-
-    fm_text source;
-    fm_cubin cubin = {0};
-    OK(fm_text_open(&source));
-    fm_cuda_render_phase(source.stream, &plan, 0);
-    OK(fm_text_close(&source));
-    OK(fm_cuda_load_nvrtc(FM_NEWEST_CUDA, s.architecture));
-    OK(fm_cuda_compile_all(&cubin, (const char *[]){source.data}, 1, s.architecture));
-    CHECK(cubin.data);
-    free(cubin.data);
-    free(source.data);
+    compile_first_phase(&plan, s.architecture);
 }
 
 static setting all(fm_dtype dtype, int architecture)
@@ -56,10 +42,7 @@ static setting all(fm_dtype dtype, int architecture)
 
 int main(void)
 {
-    find_libraries();
-    OK(fm_settings_load());
-    free(fm_settings.cache_folder);
-    fm_settings.cache_folder = NULL;
+    compile_without_cache();
     compile(all(FM_FLOAT32, 90), SHAPE(4096, 4096), SHAPE(5, 5), "STORES_VECTORS = 1");
     /* These two have the largest stages, which must fit in static shared memory. */
     compile(all(FM_COMPLEX128, 75), SHAPE(512, 512), SHAPE(40, 16), "IS_ONE_STAGE = 0");

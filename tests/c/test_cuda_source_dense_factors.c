@@ -1,12 +1,8 @@
 /* Plans passes of dense factors for two GPUs and compiles their kernels, with no GPU. */
-#include "check.h"
+#include "rendering.h"
 
-#include "backend/cuda/compiler.h"
 #include "backend/cuda/dense_factors/tiling.h"
-#include "core/settings.h"
-#include "core/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const fm_cuda_limits TURING = {75, 40, 64 << 10, 64 << 10};
@@ -36,16 +32,7 @@ static void compile(const fm_cuda_limits *limits, fm_dtype dtype, const fm_shape
 {
     fm_phased_plan plan;
     CHECK(plan_pass(&plan, limits, dtype, from, to));
-    fm_text source;
-    OK(fm_text_open(&source));
-    fm_cuda_render_phase(source.stream, &plan, 0);
-    OK(fm_text_close(&source));
-    fm_cubin cubin = {0};
-    OK(fm_cuda_load_nvrtc(FM_NEWEST_CUDA, limits->architecture));
-    OK(fm_cuda_compile_all(&cubin, (const char *const *)&source.data, 1, limits->architecture));
-    CHECK(memcmp(cubin.data, "\177ELF", 4) == 0);
-    free(cubin.data);
-    free(source.data);
+    compile_first_phase(&plan, limits->architecture);
 }
 
 /* Whatever is said to fit has a plan within the card's limits. */
@@ -64,10 +51,7 @@ static void plans_fit(const fm_cuda_limits *limits)
 
 int main(void)
 {
-    find_libraries();
-    OK(fm_settings_load());
-    free(fm_settings.cache_folder);
-    fm_settings.cache_folder = NULL;
+    compile_without_cache();
     plans_fit(&TURING);
     plans_fit(&HOPPER);
     compile(&TURING, FM_FLOAT32, SHAPE(1 << 30, 8, 16, 1), SHAPE(1 << 30, 8, 16, 1));

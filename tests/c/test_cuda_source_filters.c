@@ -1,12 +1,7 @@
 /* Plans filters for a GPU and compiles their kernels, with no GPU. */
-#include "check.h"
+#include "rendering.h"
 
-#include "backend/cuda/compiler.h"
 #include "backend/cuda/filters/plan.h"
-#include "core/settings.h"
-#include "core/text.h"
-
-#include <stdlib.h>
 
 static const fm_cuda_limits HOPPER = {90, 132, 227 << 10, 228 << 10};
 static const fm_cuda_limits TURING = {75, 40, 64 << 10, 64 << 10};
@@ -16,20 +11,6 @@ static fm_step_operand dense(fm_dtype dtype, const fm_shape *shape)
     const int64_t *dims = shape->dims;
     return (fm_step_operand){dtype, FM_MAX_ALIGNMENT, .strides = {dims[1] * dims[2], dims[2], 1},
                              .shape = *shape};
-}
-
-static void compile(const fm_phased_plan *plan, const fm_cuda_limits *limits)
-{
-    fm_text source;
-    fm_cubin cubin = {0};
-    OK(fm_text_open(&source));
-    fm_cuda_render_phase(source.stream, plan, 0);
-    OK(fm_text_close(&source));
-    OK(fm_cuda_load_nvrtc(FM_NEWEST_CUDA, limits->architecture));
-    OK(fm_cuda_compile_all(&cubin, (const char *[]){source.data}, 1, limits->architecture));
-    CHECK(cubin.data);
-    free(cubin.data);
-    free(source.data);
 }
 
 static void check_launch(const fm_phased_plan *plan, const fm_cuda_limits *limits)
@@ -84,10 +65,7 @@ static void every_tile_fits(const fm_cuda_limits *limits)
 
 int main(void)
 {
-    find_libraries();
-    OK(fm_settings_load());
-    free(fm_settings.cache_folder);
-    fm_settings.cache_folder = NULL;
+    compile_without_cache();
     every_tile_fits(&HOPPER);
     every_tile_fits(&TURING);
     const fm_shape *line = SHAPE(1, 1LL << 33, 1);
@@ -104,8 +82,8 @@ int main(void)
     CHECK(strcmp(for_hopper[0].phases->function, "filter_tile") == 0);
     CHECK(for_turing[1].rounds > 1 && for_turing[1].workspace_bytes < 1 << 24);
     for (int i = 0; i < COUNT_OF(for_hopper); i++)
-        compile(&for_hopper[i], &HOPPER);
+        compile_first_phase(&for_hopper[i], HOPPER.architecture);
     for (int i = 0; i < COUNT_OF(for_turing); i++)
-        compile(&for_turing[i], &TURING);
+        compile_first_phase(&for_turing[i], TURING.architecture);
     return 0;
 }

@@ -1,9 +1,8 @@
 /* Plans image filters for a GPU and compiles their kernels, with no GPU. */
-#include "check.h"
+#include "rendering.h"
 
 #include "backend/cuda/compiler.h"
 #include "backend/cuda/image_filter/plan.h"
-#include "core/settings.h"
 #include "core/text.h"
 #include "fusemat/ndimage.h"
 
@@ -110,10 +109,7 @@ static void rank_filters(void)
 
 int main(void)
 {
-    find_libraries();
-    OK(fm_settings_load());
-    free(fm_settings.cache_folder);
-    fm_settings.cache_folder = NULL;
+    compile_without_cache();
     separable_filters();
     rank_filters();
     /* Only the networks of float32 have code for one architecture, and each gets one of them. */

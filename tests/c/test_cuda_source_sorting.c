@@ -1,9 +1,8 @@
 /* Plans sorting steps for a GPU and compiles their kernels, with no GPU. */
-#include "check.h"
+#include "rendering.h"
 
 #include "backend/cuda/compiler.h"
 #include "backend/cuda/sorting/plan.h"
-#include "core/settings.h"
 #include "core/text.h"
 
 #include <stdlib.h>
@@ -83,10 +82,7 @@ static void compile(char **texts, int count, int architecture)
 
 int main(void)
 {
-    find_libraries();
-    OK(fm_settings_load());
-    free(fm_settings.cache_folder);
-    fm_settings.cache_folder = NULL;
+    compile_without_cache();
     sorts();
     searches_and_histograms();
     /* These kernels have no code for one architecture, so each takes half of them. */

@@ -1,9 +1,8 @@
 /* Plans sparse steps for a GPU and compiles their kernels, with no GPU. */
-#include "check.h"
+#include "rendering.h"
 
 #include "backend/cuda/compiler.h"
 #include "backend/cuda/sparse/plan.h"
-#include "core/settings.h"
 #include "core/text.h"
 
 #include <stdlib.h>
@@ -62,10 +61,7 @@ static void of_two(fm_sparse_variant variant, fm_dtype dtype, fm_dtype index, co
 
 int main(void)
 {
-    find_libraries();
-    OK(fm_settings_load());
-    free(fm_settings.cache_folder);
-    fm_settings.cache_folder = NULL;
+    compile_without_cache();
     product(FM_FLOAT32, 1000, SHAPE(5000), 1, "LANES = 1,");
     of_two(FM_SPARSE_KRON_PRODUCTS, FM_COMPLEX128, FM_INT64, "ProductCursor");
     of_two(FM_SPARSE_KRONSUM_COLUMNS, FM_INT64, FM_INT64, "SumCursor");
