@@ -95,15 +95,18 @@ def test_small_and_sliced_products():
 @pytest.mark.parametrize(
     "shapes",
     [
-        [(6, 300, 500), (6, 500, 260)],
-        [(3, 1, 260, 301), (4, 301, 257)],
+        [(12, 380, 500), (12, 500, 380)],
+        [(3, 1, 380, 501), (4, 501, 377)],
         [(2, 1100, 900), (900, 1200)],
     ],
 )
 @pytest.mark.gpu
 def test_stacks(shapes):
     a, b = map(sample, shapes)
-    assert error_of(upload(a) @ upload(b, "F"), a, b) < 4
+    with fm.explain() as plan:
+        product = upload(a) @ upload(b, "F")
+    assert ("fused product" in str(plan)) == is_on_hopper()
+    assert error_of(product, a, b) < 4
 
 
 DRAWS = {
