@@ -29,12 +29,12 @@ FM_API fm_status fm_draw_integers(fm_array *target, fm_random_stream *stream, fm
  * random order, so that a count equal to the population gives a permutation. `chances` is NULL for
  * equal ones, or a real vector that adds up to 1, which the call waits to check. A NULL device
  * means that of `chances`, if there are any. */
-FM_API fm_status fm_choose_indices(fm_array **made, fm_random_stream *stream, int64_t population,
-                                   int64_t count, const fm_array *chances, bool replace,
-                                   fm_device *device);
+FM_API fm_status fm_draw_indices(fm_array **made, fm_random_stream *stream, int64_t population,
+                                 int64_t count, const fm_array *chances, bool replace,
+                                 fm_device *device);
 /* The elements of x at such indices along `axis`. With x as *out, it shuffles in place. */
-FM_API fm_status fm_choose(fm_array **out, fm_random_stream *stream, const fm_array *x, int axis,
-                           int64_t count, const fm_array *chances, bool replace);
+FM_API fm_status fm_draw_elements(fm_array **out, fm_random_stream *stream, const fm_array *x,
+                                  int axis, int64_t count, const fm_array *chances, bool replace);
 
 #ifdef __cplusplus
 }

@@ -47,13 +47,13 @@ static void test_samples(void)
 {
     fm_random_stream stream = {2, 0};
     fm_array *x = counting(SHAPE(COUNT), FM_INT8);
-    OK(fm_choose(&x, &stream, x, -1, COUNT, NULL, false));
+    OK(fm_draw_elements(&x, &stream, x, -1, COUNT, NULL, false));
     check_distinct(x);
     fm_array *made;
-    OK(fm_choose_indices(&made, &stream, INT64_MAX, COUNT, NULL, false, NULL));
+    OK(fm_draw_indices(&made, &stream, INT64_MAX, COUNT, NULL, false, NULL));
     check_distinct(keep(made));
     for (int replace = 0; replace < 2; replace++) {
-        OK(fm_choose_indices(&made, &stream, 3, 1, VECTOR(FM_FLOAT32, 0, 1, 0), replace, NULL));
+        OK(fm_draw_indices(&made, &stream, 3, 1, VECTOR(FM_FLOAT32, 0, 1, 0), replace, NULL));
         HOLDS(keep(made), 1);
     }
 }
@@ -70,13 +70,13 @@ static void test_refusals(void)
     REFUSED(fm_draw_normal(x, NULL, whole(0), whole(1)), FM_ERROR_ARGUMENT, "stream is NULL");
     REFUSED(fm_draw_integers(x, &stream, whole(0), whole(1), true), FM_ERROR_DTYPE, "float32");
     REFUSED(fm_draw_integers(n, &stream, whole(0), whole(256), true), FM_ERROR_ARGUMENT, "high");
-    REFUSED(fm_choose_indices(NULL, &stream, 2, 1, NULL, true, NULL), FM_ERROR_ARGUMENT, "NULL");
-    REFUSED(fm_choose_indices(&made, NULL, 2, 1, NULL, true, NULL), FM_ERROR_ARGUMENT, "NULL");
-    REFUSED(fm_choose_indices(&made, &stream, -1, 0, NULL, true, NULL), FM_ERROR_ARGUMENT, "-1");
-    REFUSED(fm_choose_indices(&made, &stream, 2, -1, NULL, true, NULL), FM_ERROR_SHAPE, "negative");
-    REFUSED(fm_choose_indices(&made, &stream, 2, 1, x, true, NULL), FM_ERROR_ARGUMENT, "up to 3");
-    REFUSED(fm_choose(&made, &stream, NULL, 0, 1, NULL, true), FM_ERROR_ARGUMENT, "NULL");
-    REFUSED(fm_choose(&n, &stream, x, 0, 2, NULL, true), FM_ERROR_DTYPE, "target");
+    REFUSED(fm_draw_indices(NULL, &stream, 2, 1, NULL, true, NULL), FM_ERROR_ARGUMENT, "NULL");
+    REFUSED(fm_draw_indices(&made, NULL, 2, 1, NULL, true, NULL), FM_ERROR_ARGUMENT, "NULL");
+    REFUSED(fm_draw_indices(&made, &stream, -1, 0, NULL, true, NULL), FM_ERROR_ARGUMENT, "-1");
+    REFUSED(fm_draw_indices(&made, &stream, 2, -1, NULL, true, NULL), FM_ERROR_SHAPE, "negative");
+    REFUSED(fm_draw_indices(&made, &stream, 2, 1, x, true, NULL), FM_ERROR_ARGUMENT, "up to 3");
+    REFUSED(fm_draw_elements(&made, &stream, NULL, 0, 1, NULL, true), FM_ERROR_ARGUMENT, "NULL");
+    REFUSED(fm_draw_elements(&n, &stream, x, 0, 2, NULL, true), FM_ERROR_DTYPE, "target");
     CHECK(!made && stream.position == 0);
     HOLDS(n, 1, 2);
 }

@@ -204,10 +204,10 @@ static const fm_padding PADDINGS[] = {{.widths = {1, 2}}, {.widths = {5, 0}}};
     X(fm_interp(&x, x, c->indices, c->indices, NULL, NULL, 5))                                     \
     X(fm_trapezoid(m, x, s->row, ARRAY(NULL), 0))                                                  \
     X(fm_draw_normal(x, &s->stream, ARRAY(x), ARRAY(x)))                                           \
-    X(fm_choose(&x, &s->stream, x, 0, SIDE, NULL, false))                                          \
-    X(fm_choose(&x, &s->stream, x, 0, SIDE, c->chances, true))                                     \
-    X(fm_choose_indices(m, &s->stream, 1000, 2, NULL, false, NULL))                                \
-    X(fm_choose_indices(m, &s->stream, SIDE, 2, c->chances, false, NULL))                          \
+    X(fm_draw_elements(&x, &s->stream, x, 0, SIDE, NULL, false))                                   \
+    X(fm_draw_elements(&x, &s->stream, x, 0, SIDE, c->chances, true))                              \
+    X(fm_draw_indices(m, &s->stream, 1000, 2, NULL, false, NULL))                                  \
+    X(fm_draw_indices(m, &s->stream, SIDE, 2, c->chances, false, NULL))                            \
     X(fm_fftshift(m, x, NULL))                                                                     \
     X(fm_fft(&x, FM_IRFFT, s->z, NULL, (int64_t[]){SIDE, SIDE}, FM_FFT_BACKWARD))                  \
     X(convolve_by(FM_CONVOLVE_SINGLE_FFT, FM_PAD_WRAP, s))                                         \

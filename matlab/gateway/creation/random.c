@@ -100,8 +100,7 @@ void random_permutation(const call *c)
         refuse("argument", "cannot choose %" PRId64 " of %" PRId64, chosen, population);
     require_class(&b, !is_complex(b.dtype), "real");
     check_range(b.dtype, 0, (double)population);
-    const fm_array *places =
-        MAKE(fm_choose_indices, &stream, population, chosen, NULL, false, NULL);
+    const fm_array *places = MAKE(fm_draw_indices, &stream, population, chosen, NULL, false, NULL);
     give_as_planned(
         &b, with_shape(convert(MAP2(ADD, places, 1), b.dtype), &(fm_shape){2, {1, chosen}}));
 }

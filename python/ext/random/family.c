@@ -68,14 +68,14 @@ static PyObject *choose(call_scope *call, PyObject *state, PyObject *source, PyO
     if (p && !chances)
         return NULL;
     if (is_array(source))
-        return array_result(call, fm_choose(&call->result, stream, handle_of(source), number,
-                                            length, chances, repeats));
+        return array_result(call, fm_draw_elements(&call->result, stream, handle_of(source), number,
+                                                   length, chances, repeats));
     if (out)
         return REFUSE_NULL(call, PyExc_TypeError, "only a choice from an Array takes out");
     if (!to_integer(&population, call, source))
         return NULL;
-    return array_result(call, fm_choose_indices(&call->result, stream, population, length, chances,
-                                                repeats, device));
+    return array_result(
+        call, fm_draw_indices(&call->result, stream, population, length, chances, repeats, device));
 }
 
 #define INTERFACE "random/interface.def"

@@ -189,8 +189,8 @@ static fm_status choose(fm_call *call, sampler s, fm_array **out, const fm_array
     return fm_scope_end(&s.scope, sample(&s, out, x, axis));
 }
 
-fm_status fm_choose_indices(fm_array **made, fm_random_stream *stream, int64_t population,
-                            int64_t count, const fm_array *chances, bool replace, fm_device *device)
+fm_status fm_draw_indices(fm_array **made, fm_random_stream *stream, int64_t population,
+                          int64_t count, const fm_array *chances, bool replace, fm_device *device)
 {
     fm_call call;
     FM_TRY(fm_call_begin_new(&call, "choice", made));
@@ -199,8 +199,8 @@ fm_status fm_choose_indices(fm_array **made, fm_random_stream *stream, int64_t p
                   NULL, 0);
 }
 
-fm_status fm_choose(fm_array **out, fm_random_stream *stream, const fm_array *x, int axis,
-                    int64_t count, const fm_array *chances, bool replace)
+fm_status fm_draw_elements(fm_array **out, fm_random_stream *stream, const fm_array *x, int axis,
+                           int64_t count, const fm_array *chances, bool replace)
 {
     fm_call call;
     FM_TRY(fm_call_begin(&call, "choice", out));
