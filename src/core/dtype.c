@@ -30,6 +30,12 @@ size_t fm_dtype_size(fm_dtype dtype)
     return fm_is_dtype(dtype) ? fm_dtypes[dtype].size : 0;
 }
 
+fm_status fm_check_dtype(fm_dtype dtype, const char *op_name)
+{
+    return fm_is_dtype(dtype) ? FM_OK
+                              : fm_fail(FM_ERROR_DTYPE, "%s: %d is not a dtype", op_name, dtype);
+}
+
 fm_dtype fm_part_dtype(fm_dtype dtype)
 {
     if (fm_kind_of(dtype) != FM_KIND_COMPLEX)

@@ -37,6 +37,8 @@ static inline bool fm_is_dtype(fm_dtype dtype)
     return dtype >= 0 && dtype < FM_DTYPE_COUNT;
 }
 
+fm_status fm_check_dtype(fm_dtype dtype, const char *op_name);
+
 static inline fm_kind fm_kind_of(fm_dtype dtype)
 {
     return fm_dtypes[dtype].kind;

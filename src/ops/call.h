@@ -29,7 +29,6 @@ fm_status fm_call_finish(fm_call *call, fm_status status);
 
 /* Checks that an operand is there, and on the call's device. */
 fm_status fm_call_accept(fm_call *call, const fm_array *x);
-fm_status fm_call_check_dtype(const fm_call *call, fm_dtype dtype);
 fm_status fm_call_check_conversion(const fm_call *call, fm_dtype from, fm_dtype to);
 fm_status fm_call_check_order(const fm_call *call, fm_order order);
 /* Turns an axis that may count from the end into one that does not, and adds it to a bit set that

@@ -1,12 +1,6 @@
 /* The checks of arguments that call.h declares for all families. */
 #include "ops/call.h"
 
-fm_status fm_call_check_dtype(const fm_call *call, fm_dtype dtype)
-{
-    return fm_is_dtype(dtype) ? FM_OK
-                              : fm_fail(FM_ERROR_DTYPE, "%s: %d is not a dtype", call->name, dtype);
-}
-
 fm_status fm_call_check_conversion(const fm_call *call, fm_dtype from, fm_dtype to)
 {
     if (fm_kind_of(from) == FM_KIND_COMPLEX && fm_kind_of(to) != FM_KIND_COMPLEX && to != FM_BOOL)

@@ -7,7 +7,7 @@ fm_status fm_call_dense(fm_call *call, fm_array **made, const fm_shape *shape, f
                         fm_order order)
 {
     FM_TRY(fm_check_shape(shape, call->name));
-    FM_TRY(fm_call_check_dtype(call, dtype));
+    FM_TRY(fm_check_dtype(dtype, call->name));
     FM_TRY(fm_call_check_order(call, order));
     fm_view view;
     fm_view_dense(&view, shape, dtype, order);
@@ -56,7 +56,7 @@ static fm_status begin_like(fm_call *call, const char *name, fm_array **made, co
     dtype = dtype == FM_DTYPE_AUTO ? x->view.dtype : dtype;
     if (order != FM_KEEP_ORDER)
         return fm_call_dense(call, &call->result, &x->view.shape, dtype, order);
-    FM_TRY(fm_call_check_dtype(call, dtype));
+    FM_TRY(fm_check_dtype(dtype, call->name));
     return fm_call_new_like(call, &call->result, x, dtype);
 }
 

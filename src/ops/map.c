@@ -229,7 +229,7 @@ fm_status fm_map(fm_array **out, fm_op op, const fm_operand *operands, fm_dtype 
     if (!operands)
         return fm_fail(FM_ERROR_ARGUMENT, "%s: the operands are NULL", call.name);
     if (compute != FM_DTYPE_AUTO)
-        FM_TRY(fm_call_check_dtype(&call, compute));
+        FM_TRY(fm_check_dtype(compute, call.name));
     else if (fm_ops[op].rule == FM_RULE_TEST && fm_ops[op].arity == 2)
         return fm_call_finish(&call, compare(&call, op, operands));
     return fm_call_finish(&call, fm_call_map(&call, &call.result, op, operands, compute));

@@ -14,7 +14,7 @@ static fm_status take_dtype(const fm_call *call, fm_correlation *c, const reques
     const fm_dtype a = r->a->view.dtype;
     const fm_dtype b = r->b->view.dtype;
     c->dtype = r->compute == FM_DTYPE_AUTO ? fm_promote(a, b) : r->compute;
-    FM_TRY(fm_call_check_dtype(call, c->dtype));
+    FM_TRY(fm_check_dtype(c->dtype, call->name));
     if (fm_kind_of(c->dtype) < fm_kind_of(a) || fm_kind_of(c->dtype) < fm_kind_of(b))
         return fm_fail(FM_ERROR_DTYPE, "cannot compute in %s from %s and %s",
                        fm_dtype_name(c->dtype), fm_dtype_name(a), fm_dtype_name(b));

@@ -149,8 +149,7 @@ static fm_status check_import(fm_array *const *made, const fm_memory *memory, fm
         return fm_fail(FM_ERROR_ARGUMENT, "import: an argument is NULL");
     if ((unsigned)copy > FM_COPY_ALWAYS)
         return fm_fail(FM_ERROR_ARGUMENT, "import: %d is not a copy rule", copy);
-    if (!fm_is_dtype(memory->dtype))
-        return fm_fail(FM_ERROR_DTYPE, "import: %d is not a dtype", memory->dtype);
+    FM_TRY(fm_check_dtype(memory->dtype, "import"));
     FM_TRY(fm_check_shape(&memory->shape, "import"));
     if (!memory->data && fm_shape_size(&memory->shape) > 0)
         return fm_fail(FM_ERROR_ARGUMENT, "import: the data is NULL");

@@ -60,7 +60,7 @@ fm_status fm_empty_pinned(fm_array **made, const fm_shape *shape, fm_dtype dtype
 {
     const fm_call call = {.name = "empty_pinned"};
     FM_TRY(fm_check_shape(shape, call.name));
-    FM_TRY(fm_call_check_dtype(&call, dtype));
+    FM_TRY(fm_check_dtype(dtype, call.name));
     if (!device)
         FM_TRY(fm_default_device(&device));
     fm_memory memory = {.dtype = dtype, .shape = *shape};

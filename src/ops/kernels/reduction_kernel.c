@@ -19,8 +19,7 @@ struct fm_reduction_kernel {
 
 static fm_status convert_identity(fm_value *value, fm_scalar identity, fm_dtype dtype)
 {
-    if (!fm_is_dtype(dtype))
-        return fm_fail(FM_ERROR_DTYPE, "%s: %d is not a dtype", OP_NAME, dtype);
+    FM_TRY(fm_check_dtype(dtype, OP_NAME));
     FM_TRY(fm_scalar_value(value, identity, dtype, OP_NAME));
     if (identity.kind == FM_SCALAR_REAL && fm_kind_of(dtype) < FM_KIND_REAL &&
         identity.as.parts[0] != trunc(identity.as.parts[0]))

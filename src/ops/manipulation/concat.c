@@ -67,7 +67,7 @@ static fm_status concat(fm_scope *scope, fm_array **out, parts *p, fm_dtype dtyp
     FM_TRY(fm_call_begin(&call, scope->name, out));
     FM_TRY(find_shape(&call, &shape, p));
     dtype = dtype == FM_DTYPE_AUTO ? fm_common_dtype(p->arrays, p->count, FM_BOOL) : dtype;
-    FM_TRY(fm_call_check_dtype(&call, dtype));
+    FM_TRY(fm_check_dtype(dtype, call.name));
     if (call.result)
         FM_TRY(fm_call_result(&call, &call.result, &shape, dtype, NULL));
 

@@ -60,7 +60,7 @@ static fm_status rearrange(fm_call *call, fm_array **made, const fm_array *x, co
 static fm_status prepare_result(fm_call *call, const fm_view *x, const int *places, fm_dtype dtype)
 {
     dtype = dtype == FM_DTYPE_AUTO ? x->dtype : dtype;
-    FM_TRY(fm_call_check_dtype(call, dtype));
+    FM_TRY(fm_check_dtype(dtype, call->name));
     dtype = call->result ? call->result->view.dtype : dtype;
     if (fm_kind_of(x->dtype) == FM_KIND_COMPLEX && fm_kind_of(dtype) != FM_KIND_COMPLEX)
         return fm_fail(FM_ERROR_DTYPE, "%s: an image of dtype %s needs a complex result, not %s",

@@ -46,7 +46,7 @@ fm_status fm_contraction_begin(fm_contraction *c, const char *name, const fm_ten
     fm_call call;
     fm_array *unused;
     FM_TRY(fm_call_begin_new(&call, name, &unused));
-    FM_TRY(fm_call_check_dtype(&call, compute));
+    FM_TRY(fm_check_dtype(compute, call.name));
     for (int i = 0; i < count; i++)
         FM_TRY(fm_call_check_conversion(&call, operands[i].array->view.dtype, compute));
     c->name = name;

@@ -54,7 +54,7 @@ fm_status fm_call_reduction_dtype(const fm_call *call, fm_dtype *compute, fm_red
     const fm_reduction_family family = fm_reductions[reduction].family;
     if (*compute == FM_DTYPE_AUTO)
         *compute = default_dtype(family, x->view.dtype);
-    FM_TRY(fm_call_check_dtype(call, *compute));
+    FM_TRY(fm_check_dtype(*compute, call->name));
     if (!fm_op_is_defined(fm_reductions[reduction].combine, *compute) ||
         (needs_floating(family) && fm_kind_of(*compute) < FM_KIND_REAL))
         return fm_fail(FM_ERROR_DTYPE, "%s: not defined for dtype %s", call->name,

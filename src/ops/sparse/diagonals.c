@@ -30,7 +30,7 @@ fm_status fm_sparse_eye(fm_sparse **made, int64_t rows, int64_t columns, int64_t
 {
     fm_call checks;
     FM_TRY(fm_call_begin_new(&checks, "eye", made ? &checks.result : NULL));
-    FM_TRY(fm_call_check_dtype(&checks, dtype));
+    FM_TRY(fm_check_dtype(dtype, checks.name));
     FM_TRY(fm_check_sides("eye", rows, columns));
     const span s = span_of(rows, columns, diagonal);
     if (s.length < 0)
