@@ -1,10 +1,10 @@
 #include "rendering.h"
 
+#include "altered_cpu.h"
 #include "backend/cuda/compiler.h"
 #include "backend/cuda/libraries.h"
 #include "core/settings.h"
 #include "core/text.h"
-#include "schedule/device.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,15 +25,10 @@ void compile_without_cache(void)
 
 fm_backend *open_rendering_device(fm_status (*prepare)(void *, fm_step *, int))
 {
-    static fm_backend rendering;
-    static fm_device *device;
     compile_without_cache();
-    rendering = fm_cpu_backend;
-    rendering.prepare = prepare;
-    OK(fm_device_open(&device, "cpu"));
-    device->backend = &rendering;
-    OK(fm_set_default_device(device));
-    return &rendering;
+    fm_backend *backend = alter_cpu();
+    backend->prepare = prepare;
+    return backend;
 }
 
 fm_status run_nothing(void *context, const fm_step *steps, int count, const fm_bindings *bindings)

@@ -1,10 +1,9 @@
 /* Users' whole kernels, with no GPU: a CPU device compiles them by NVRTC, and records launches. */
-#include "check.h"
+#include "altered_cpu.h"
 
 #include "backend/cuda/libraries.h"
 #include "backend/cuda/user_compiler.h"
 #include "fusemat/exchange.h"
-#include "schedule/device.h"
 
 #include <limits.h>
 #include <signal.h>
@@ -324,18 +323,13 @@ static void test_signal_handlers_keep_their_flags(void)
 int main(void)
 {
     static const fm_user_kernels recording = {load, unload, record, NULL};
-    static fm_backend backend;
-    fm_device *device;
     fm_raw_kernel *kernel;
     CHECK(mkdtemp(folder) && setenv("FUSEMAT_CACHE_DIR", folder, 1) == 0);
     find_libraries();
-    OK(fm_device_open(&device, "cpu"));
-    OK(fm_set_default_device(device));
+    fm_backend *backend = alter_cpu();
     REFUSED(compile(&kernel, "", "k", NULL), FM_ERROR_DEVICE, "needs a GPU");
 
-    backend = fm_cpu_backend;
-    backend.user_kernels = &recording;
-    device->backend = &backend;
+    backend->user_kernels = &recording;
     OK(fm_cuda_load_nvrtc(FM_NEWEST_CUDA, 75));
     RUN(test_signal_handlers_keep_their_flags);
     RUN(test_the_compiler_gives_the_types);

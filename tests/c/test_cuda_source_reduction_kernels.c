@@ -1,14 +1,12 @@
 /* Users' reductions, with no GPU: a CPU device compiles the CUDA source of its plans by NVRTC, and
  * runs nothing. */
-#include "check.h"
+#include "rendering.h"
 
 #include "backend/cuda/chain.h"
 #include "backend/cuda/compiler.h"
 #include "backend/cuda/interpreter.h"
 #include "backend/cuda/user_compiler.h"
-#include "core/settings.h"
 #include "core/text.h"
-#include "schedule/device.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -53,16 +51,6 @@ static fm_status compile_step(void *context, fm_step *steps, int count)
     OK(fm_cuda_compile_all(&cubin, (const char *[]){last_source}, 1, architecture));
     free(cubin.data);
     plans++;
-    return FM_OK;
-}
-
-static fm_status run_nothing(void *context, const fm_step *steps, int count,
-                             const fm_bindings *bindings)
-{
-    (void)context;
-    (void)steps;
-    (void)count;
-    (void)bindings;
     return FM_OK;
 }
 
@@ -177,18 +165,9 @@ static void test_the_limit_on_expressions(void)
 int main(void)
 {
     static const fm_user_kernels checking = {.check_op = check_op};
-    static fm_backend backend;
-    fm_device *device;
-    find_libraries();
-    OK(fm_device_open(&device, "cpu"));
-    OK(fm_set_default_device(device));
-    free(fm_settings.cache_folder);
-    fm_settings.cache_folder = NULL;
-    backend = fm_cpu_backend;
-    backend.prepare = compile_step;
-    backend.run = run_nothing;
-    backend.user_kernels = &checking;
-    device->backend = &backend;
+    fm_backend *backend = open_rendering_device(compile_step);
+    backend->run = run_nothing;
+    backend->user_kernels = &checking;
     OK(fm_cuda_load_nvrtc(FM_NEWEST_CUDA, architecture));
 
     RUN(test_every_template);

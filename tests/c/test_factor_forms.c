@@ -1,14 +1,12 @@
 /* The forms that a back end keeps of unchanged factors, on a CPU that pretends to make them. Its
  * form of a matrix is a copy of the first element, and its products do nothing. */
-#include "check.h"
+#include "altered_cpu.h"
 
 #include "fusemat/exchange.h"
-#include "schedule/device.h"
 
 enum { SIDE = 64, MATRIX_BYTES = SIDE * SIDE * 4, FORM_BYTES = 1 << 20, USES_TO_SETTLE = 8 };
 enum { SETTLED_MATRICES = 2, SETTLED_SHARE = 16 };
 
-static fm_backend backend;
 static fm_device *device;
 static int made, reused, forms_allocated;
 static bool refuses_forms;
@@ -195,16 +193,14 @@ static void only_so_much_is_settled(void)
 int main(void)
 {
     find_libraries();
-    backend = fm_cpu_backend;
-    backend.fuses_product = fuses_product;
-    backend.memory_bytes = memory_bytes;
-    backend.prepare = prepare;
-    backend.run = run;
-    OK(fm_device_open(&device, "cpu"));
-    device->backend = &backend;
+    fm_backend *backend = alter_cpu();
+    backend->fuses_product = fuses_product;
+    backend->memory_bytes = memory_bytes;
+    backend->prepare = prepare;
+    backend->run = run;
+    OK(fm_default_device(&device));
     device->pool.allocate = allocate;
     device->pool.release = release;
-    OK(fm_set_default_device(device));
     RUN(an_op_voids_a_form);
     RUN(an_upload_voids_it);
     RUN(shared_memory_has_none);

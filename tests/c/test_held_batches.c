@@ -1,10 +1,8 @@
 /* Batches that wait for long compiles, and plans that want too much workspace: on a CPU that
  * pretends to both, and on the stand-in GPU. */
-#include "check.h"
+#include "altered_cpu.h"
 #include "shortage.h"
 #include "stand_in.h"
-
-#include "schedule/device.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -15,7 +13,6 @@
 /* Products that are large enough to be submitted early. Each element of ones @ ones is SIDE. */
 enum { SIDE = 512, MOST_WORKSPACE = 1 << 28 };
 
-static fm_backend backend;
 static fm_device *device;
 static bool is_owing, fails_to_compile, needs_a_release, wants_workspace;
 static int compiles, runs, releases;
@@ -248,15 +245,13 @@ int main(void)
     find_libraries();
     fail_each_allocation(attempt_in_a_child, true);
     in_a_child(fork_on_the_stand_in);
-    backend = fm_cpu_backend;
-    backend.prepare = prepare;
-    backend.prepare_in_part = prepare_in_part;
-    backend.run = run;
-    OK(fm_device_open(&device, "cpu"));
-    device->backend = &backend;
+    fm_backend *backend = alter_cpu();
+    backend->prepare = prepare;
+    backend->prepare_in_part = prepare_in_part;
+    backend->run = run;
+    OK(fm_default_device(&device));
     device->pool.allocate = allocate;
     device->pool.release = release;
-    OK(fm_set_default_device(device));
     RUN(early_batches_compile_together);
     RUN(the_number_held_is_bounded);
     RUN(a_flush_starts_them);

@@ -1,8 +1,6 @@
 /* What shares a plan, and what happens when preparing one fails. The CPU device here counts its
  * calls to prepare, and can refuse them as a GPU short of memory would. */
-#include "check.h"
-
-#include "schedule/device.h"
+#include "altered_cpu.h"
 
 static fm_device *device;
 static int prepares;
@@ -66,12 +64,8 @@ static void preparing_may_have_the_pools_cache(void)
 
 int main(void)
 {
-    static fm_backend counting_backend;
-    counting_backend = fm_cpu_backend;
-    counting_backend.prepare = counting_prepare;
-    OK(fm_device_open(&device, "cpu"));
-    device->backend = &counting_backend;
-    OK(fm_set_default_device(device));
+    alter_cpu()->prepare = counting_prepare;
+    OK(fm_default_device(&device));
     RUN(slices_at_any_place_share_a_plan);
     RUN(the_cache_is_bounded_by_its_steps);
     RUN(preparing_may_have_the_pools_cache);

@@ -1,8 +1,7 @@
 /* What src/ops does for a back end that uses Jacobi's method, as the CPU pretends to here. */
-#include "check.h"
+#include "altered_cpu.h"
 
 #include "backend/solver.h"
-#include "schedule/device.h"
 
 #include <fusemat/linalg.h>
 #include <math.h>
@@ -55,14 +54,8 @@ static void a_failure_is_tried_once_more(void)
 int main(void)
 {
     static const fm_solver solver = {plan, run};
-    static fm_backend backend;
-    fm_device *cpu;
     find_libraries();
-    OK(fm_device_open(&cpu, "cpu"));
-    OK(fm_set_default_device(cpu));
-    backend = fm_cpu_backend;
-    backend.solver = &solver;
-    cpu->backend = &backend;
+    alter_cpu()->solver = &solver;
     RUN(a_failure_is_tried_once_more);
     return 0;
 }
