@@ -3,8 +3,8 @@
 #
 #   make demo     train an RBM, on the GPU if there is one
 #   make octave   build gpuArray as a package for Octave's pkg install
-#   make test     run the tests; or a part: test-c, test-sanitized, test-python, test-octave,
-#                 test-package
+#   make test     run the tests; or a part: test-c, test-cuda12, test-sanitized, test-python,
+#                 test-octave, test-package
 #   make lint     check the format, the warnings and the types; or a part: lint-c, lint-python
 #   make format   format the C, CUDA and Python sources
 #   make clean    remove the builds and .venv
@@ -32,11 +32,11 @@ C_FILES := $(shell find $(C_FOLDERS) -name '*.c')
 HEADERS := $(shell find $(C_FOLDERS) -name '*.h')
 FORMATTED := $(C_FILES) $(HEADERS) $(shell find src bench -name '*.cu' -o -name '*.cuh')
 
-.PHONY: test demo octave test-c test-sanitized test-thread-sanitized test-python test-octave \
-    test-package test-install test-allocations lint lint-c lint-python tidy format clean sanitized \
-    thread-sanitized package
+.PHONY: test demo octave test-c test-cuda12 test-sanitized test-thread-sanitized test-python \
+    test-octave test-package test-install test-allocations lint lint-c lint-python tidy format clean \
+    sanitized thread-sanitized package
 
-test: test-c test-sanitized test-python test-octave test-package
+test: test-c test-cuda12 test-sanitized test-python test-octave test-package
 
 # ---- Tools: the dependency groups of pyproject.toml ----
 
@@ -47,6 +47,11 @@ test: test-c test-sanitized test-python test-octave test-package
 
 .venv/build-tools .venv/test-tools .venv/lint-tools: .venv/%-tools: pyproject.toml .venv/created
 	$(BIN)/python -m pip install --quiet --group $*
+	touch $@
+
+# Apart, so that only test-cuda12 finds it.
+.venv/oldest-nvrtc: pyproject.toml .venv/created
+	$(BIN)/python -m pip install --quiet --upgrade --target $@ --group oldest-nvrtc
 	touch $@
 
 # ---- Builds: these always run, and Ninja decides what is out of date ----
@@ -101,6 +106,10 @@ test-c test-sanitized test-thread-sanitized test-allocations: .venv/test-tools \
 
 test-c: package
 	$(CTEST) --test-dir build/package
+
+test-cuda12: WHEEL_FOLDERS = $(CURDIR)/.venv/oldest-nvrtc/nvidia/cuda_nvrtc/lib
+test-cuda12: package .venv/oldest-nvrtc
+	FUSEMAT_TEST_CUDA12=1 $(CTEST) --test-dir build/package -R ^test_cuda_source
 
 # The CUDA driver maps memory in ASan's shadow gap.
 test-sanitized: sanitized

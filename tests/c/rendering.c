@@ -15,6 +15,21 @@ static char *sources[MAX_SOURCES];
 static int source_count;
 static fm_text latest;
 
+static bool is_for_cuda12(void)
+{
+    return getenv("FUSEMAT_TEST_CUDA12") != NULL;
+}
+
+int oldest_architecture(void)
+{
+    return is_for_cuda12() ? 50 : 75;
+}
+
+void load_nvrtc(int architecture)
+{
+    OK(fm_cuda_load_nvrtc(is_for_cuda12() ? 12 : FM_NEWEST_CUDA, architecture));
+}
+
 void compile_without_cache(void)
 {
     find_libraries();
@@ -67,7 +82,7 @@ void compile_first_phase(const fm_phased_plan *plan, int architecture)
     OK(fm_text_open(&source));
     fm_cuda_render_phase(source.stream, plan, 0);
     OK(fm_text_close(&source));
-    OK(fm_cuda_load_nvrtc(FM_NEWEST_CUDA, architecture));
+    load_nvrtc(architecture);
     OK(fm_cuda_compile_all(&cubin, (const char *[]){source.data}, 1, architecture));
     CHECK(memcmp(cubin.data, "\177ELF", 4) == 0);
     free(cubin.data);
@@ -79,7 +94,7 @@ void compile_sources(int architecture)
     static fm_cubin cubins[MAX_SOURCES];
     collect_latest();
     const int64_t before = fm_counter_value(FM_COUNT_COMPILES);
-    OK(fm_cuda_load_nvrtc(FM_NEWEST_CUDA, architecture));
+    load_nvrtc(architecture);
     OK(fm_cuda_compile_all(cubins, (const char *const *)sources, source_count, architecture));
     CHECK(fm_counter_value(FM_COUNT_COMPILES) - before == source_count);
     for (int i = 0; i < source_count; i++) {

@@ -7,6 +7,10 @@
 #include "backend/backend.h"
 #include "backend/cuda/phased.h"
 
+/* Of the newest CUDA, or of CUDA 12 if FUSEMAT_TEST_CUDA12 is set. */
+int oldest_architecture(void);
+void load_nvrtc(int architecture);
+
 /* Finds the libraries, and turns the disk cache off. */
 void compile_without_cache(void);
 void compile_first_phase(const fm_phased_plan *plan, int architecture);

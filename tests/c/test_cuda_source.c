@@ -245,7 +245,7 @@ int main(void)
     draws_and_filters(FM_FLOAT32);
     draws_and_filters(FM_FLOAT64);
 
-    compile_sources(75);
+    compile_sources(oldest_architecture());
     compile_sources(90);
     return 0;
 }

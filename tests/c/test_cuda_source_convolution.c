@@ -45,13 +45,15 @@ int main(void)
     compile_without_cache();
     compile(all(FM_FLOAT32, 90), SHAPE(4096, 4096), SHAPE(5, 5), "STORES_VECTORS = 1");
     /* These two have the largest stages, which must fit in static shared memory. */
-    compile(all(FM_COMPLEX128, 75), SHAPE(512, 512), SHAPE(40, 16), "IS_ONE_STAGE = 0");
+    compile(all(FM_COMPLEX128, oldest_architecture()), SHAPE(512, 512), SHAPE(40, 16),
+            "IS_ONE_STAGE = 0");
     compile(all(FM_FLOAT64, 90), SHAPE(4096, 16), SHAPE(40, 32), "THREAD_COLUMNS = 8");
     compile((setting){FM_COMPLEX64, FM_COMPLEX64, FM_FLOAT32, 90, .has_fill = true}, SHAPE(1 << 20),
             SHAPE(37), "OWN_ROWS = 1");
-    compile((setting){FM_BOOL, FM_BOOL, FM_INT32, .architecture = 75}, SHAPE(9, 500, 500, 3),
-            SHAPE(2, 3, 3, 1), "OUTER = 2, INTERLEAVED = 1");
-    compile(all(FM_INT64, 75), SHAPE(5, 5, 5), SHAPE(2, 2, 2), "Index = int32_t");
+    compile((setting){FM_BOOL, FM_BOOL, FM_INT32, .architecture = oldest_architecture()},
+            SHAPE(9, 500, 500, 3), SHAPE(2, 3, 3, 1), "OUTER = 2, INTERLEAVED = 1");
+    compile(all(FM_INT64, oldest_architecture()), SHAPE(5, 5, 5), SHAPE(2, 2, 2),
+            "Index = int32_t");
     compile((setting){FM_FLOAT32, FM_UINT8, FM_FLOAT32, 90, .variant = FM_CONVOLUTION_REPAIRS},
             SHAPE(4096, 4096), SHAPE(99, 99), "REPAIRS = 1");
     compile(all(FM_INT32, 90), SHAPE(1 << 30, 2, 2), SHAPE(1, 2, 2), "Index = int64_t");

@@ -1,5 +1,5 @@
 /* Compiles the kernel that comes before cuFFT's real inverses, with no GPU. */
-#include "check.h"
+#include "rendering.h"
 
 #include "backend/cuda/compiler.h"
 #include "backend/cuda/cufft.h"
@@ -15,7 +15,7 @@ static void compile(fm_dtype precision, int architecture)
     OK(fm_text_open(&source));
     const char *name = fm_cuda_render_hermitian(source.stream, precision);
     OK(fm_text_close(&source));
-    OK(fm_cuda_load_nvrtc(FM_NEWEST_CUDA, architecture));
+    load_nvrtc(architecture);
     OK(fm_cuda_compile_all(&cubin, (const char *const *)&source.data, 1, architecture));
     CHECK(memmem(cubin.data, cubin.bytes, name, strlen(name)));
     free(cubin.data);
@@ -26,7 +26,7 @@ int main(void)
 {
     find_libraries();
     for (fm_dtype precision = FM_FLOAT32; precision <= FM_FLOAT64; precision++) {
-        compile(precision, 75);
+        compile(precision, oldest_architecture());
         compile(precision, 90);
     }
     return 0;

@@ -1,5 +1,5 @@
 /* Compiles every form of the kernels for masks and scatters, with no GPU. */
-#include "check.h"
+#include "rendering.h"
 
 #include "backend/cuda/compiler.h"
 #include "backend/cuda/launch.h"
@@ -17,10 +17,10 @@ static void compile(const fm_step *step, const char *form)
     const char *name = fm_cuda_template_of(step)->render(source.stream, step);
     OK(fm_text_close(&source));
     CHECK(strstr(source.data, form));
-    const int architectures[] = {75, 90};
+    const int architectures[] = {oldest_architecture(), 90};
     for (int i = 0; i < COUNT_OF(architectures); i++) {
         fm_cubin cubin = {0};
-        OK(fm_cuda_load_nvrtc(FM_NEWEST_CUDA, architectures[i]));
+        load_nvrtc(architectures[i]);
         OK(fm_cuda_compile_all(&cubin, (const char *const *)&source.data, 1, architectures[i]));
         CHECK(memmem(cubin.data, cubin.bytes, name, strlen(name)));
         free(cubin.data);

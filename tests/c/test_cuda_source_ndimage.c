@@ -114,9 +114,9 @@ int main(void)
     rank_filters();
     /* Only the networks of float32 have code for one architecture, and each gets one of them. */
     for (int i = 0; i < source_count; i++) {
-        const int architecture = i % 2 ? 75 : 90;
+        const int architecture = i % 2 ? oldest_architecture() : 90;
         fm_cubin cubin = {0};
-        OK(fm_cuda_load_nvrtc(FM_NEWEST_CUDA, architecture));
+        load_nvrtc(architecture);
         OK(fm_cuda_compile_all(&cubin, (const char *const *)&sources[i], 1, architecture));
         CHECK(memcmp(cubin.data, "\177ELF", 4) == 0);
         free(cubin.data);

@@ -54,7 +54,7 @@ int main(void)
     filter(SHAPE(3, 100), FM_COMPLEX64, 1, 4096);
     filter(SHAPE(2, 64, 9), FM_FLOAT32, 1, 64);
     filter(SHAPE(20), FM_INT16, 0, 512);
-    compile_sources(75);
+    compile_sources(oldest_architecture());
     compile_sources(90);
     return 0;
 }

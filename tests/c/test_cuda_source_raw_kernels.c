@@ -1,7 +1,7 @@
 /* Users' whole kernels, with no GPU: a CPU device compiles them by NVRTC, and records launches. */
 #include "altered_cpu.h"
+#include "rendering.h"
 
-#include "backend/cuda/libraries.h"
 #include "backend/cuda/user_compiler.h"
 #include "fusemat/exchange.h"
 
@@ -330,7 +330,7 @@ int main(void)
     REFUSED(compile(&kernel, "", "k", NULL), FM_ERROR_DEVICE, "needs a GPU");
 
     backend->user_kernels = &recording;
-    OK(fm_cuda_load_nvrtc(FM_NEWEST_CUDA, 75));
+    load_nvrtc(75);
     RUN(test_signal_handlers_keep_their_flags);
     RUN(test_the_compiler_gives_the_types);
     RUN(test_templates_and_the_cache);

@@ -168,7 +168,7 @@ int main(void)
     fm_backend *backend = open_rendering_device(compile_step);
     backend->run = run_nothing;
     backend->user_kernels = &checking;
-    OK(fm_cuda_load_nvrtc(FM_NEWEST_CUDA, architecture));
+    load_nvrtc(architecture);
 
     RUN(test_every_template);
     RUN(test_ops_before_and_after_fuse);

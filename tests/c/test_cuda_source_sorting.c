@@ -71,7 +71,7 @@ static void searches_and_histograms(void)
 static void compile(char **texts, int count, int architecture)
 {
     fm_cubin cubins[MAX_SOURCES] = {0};
-    OK(fm_cuda_load_nvrtc(FM_NEWEST_CUDA, architecture));
+    load_nvrtc(architecture);
     OK(fm_cuda_compile_all(cubins, (const char *const *)texts, count, architecture));
     for (int i = 0; i < count; i++) {
         CHECK(memcmp(cubins[i].data, "\177ELF", 4) == 0);
@@ -86,7 +86,7 @@ int main(void)
     sorts();
     searches_and_histograms();
     /* These kernels have no code for one architecture, so each takes half of them. */
-    compile(sources, source_count / 2, 75);
+    compile(sources, source_count / 2, oldest_architecture());
     compile(sources + source_count / 2, source_count - source_count / 2, 90);
     return 0;
 }

@@ -74,8 +74,8 @@ int main(void)
     /* These kernels have no code for one architecture, so each takes half of them. */
     fm_cubin cubins[MAX_SOURCES] = {0};
     const int half = source_count / 2;
-    OK(fm_cuda_load_nvrtc(FM_NEWEST_CUDA, 75));
-    OK(fm_cuda_compile_all(cubins, (const char *const *)sources, half, 75));
+    load_nvrtc(oldest_architecture());
+    OK(fm_cuda_compile_all(cubins, (const char *const *)sources, half, oldest_architecture()));
     OK(fm_cuda_compile_all(cubins + half, (const char *const *)sources + half, source_count - half,
                            90));
     for (int i = 0; i < source_count; i++) {

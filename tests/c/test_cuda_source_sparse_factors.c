@@ -23,8 +23,8 @@ int main(void)
 {
     compile_without_cache();
     compile(FM_FLOAT32, SHAPE(1, 4096, 4096, 1), 90, "FACTORS = 2, FACTORS_OF_LINES = 1");
-    compile(FM_FLOAT64, SHAPE(1, 100000, 100000, 1), 75, "Offset = uint64_t");
-    compile(FM_COMPLEX64, SHAPE(3, 8, 8, 8, 8, 8, 8, 2), 75, "FACTORS = 6");
+    compile(FM_FLOAT64, SHAPE(1, 100000, 100000, 1), oldest_architecture(), "Offset = uint64_t");
+    compile(FM_COMPLEX64, SHAPE(3, 8, 8, 8, 8, 8, 8, 2), oldest_architecture(), "FACTORS = 6");
     compile(FM_COMPLEX128, SHAPE(1, 5, 1), 90, "LINES = 1, COLUMNS = 1");
     return 0;
 }
