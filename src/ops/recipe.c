@@ -2,8 +2,7 @@
 
 static fm_status begin(fm_recipe *r, fm_call *call, const char *name, fm_array **out)
 {
-    fm_scope_begin(&r->scope, name);
-    r->status = FM_OK;
+    fm_recipe_start(r, name);
     return fm_call_begin(call, name, out);
 }
 
@@ -38,12 +37,6 @@ fm_status fm_recipe_end(fm_recipe *r, fm_array **out, fm_operand result)
         r->status = *out ? write_target(r->scope.name, *out, result.array)
                          : fm_slice(out, result.array, NULL, 0);
     return fm_scope_end(&r->scope, r->status);
-}
-
-fm_operand fm_recipe_keep(fm_recipe *r, fm_status status)
-{
-    r->status = status;
-    return fm_array_operand(status == FM_OK ? r->scope.arrays[r->scope.count - 1] : NULL);
 }
 
 fm_operand fm_recipe_map(fm_recipe *r, fm_op op, const fm_operand *operands, fm_dtype compute)

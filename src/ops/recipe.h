@@ -12,7 +12,14 @@ typedef struct {
     fm_status status;
 } fm_recipe;
 
-/* Checks `out`, and that the first array is there. If it fails there is nothing to end. */
+static inline void fm_recipe_start(fm_recipe *r, const char *name)
+{
+    fm_scope_begin(&r->scope, name);
+    r->status = FM_OK;
+}
+
+/* Starts, and checks `out`, and that the first array is there. If it fails there is nothing to end.
+ */
 fm_status fm_recipe_begin(fm_recipe *r, const char *name, fm_array **out, const fm_array *x);
 /* The same for a function with the arguments and the dtypes of that reduction. */
 fm_status fm_recipe_begin_reduction(fm_recipe *r, fm_reduce_request *request, const char *name,
@@ -21,11 +28,18 @@ fm_status fm_recipe_begin_reduction(fm_recipe *r, fm_reduce_request *request, co
 /* Hands over the result, or copies it to a target of its very shape. */
 fm_status fm_recipe_end(fm_recipe *r, fm_array **out, fm_operand result);
 
+/* A step that is a call with no array to keep. */
+#define FM_DO(r, call) ((void)((r)->status == FM_OK && ((r)->status = (call))))
 /* A step that is a public call, less its first argument. No argument may be a step. */
 #define FM_MAKE(r, function, ...)                                                                  \
     fm_recipe_keep(r, (r)->status == FM_OK ? function(fm_scope_array(&(r)->scope), __VA_ARGS__)    \
                                            : (r)->status)
-fm_operand fm_recipe_keep(fm_recipe *r, fm_status status);
+
+static inline fm_operand fm_recipe_keep(fm_recipe *r, fm_status status)
+{
+    r->status = status;
+    return fm_array_operand(status == FM_OK ? r->scope.arrays[r->scope.count - 1] : NULL);
+}
 
 /* Element-wise steps, in a given dtype or by NumPy's rules. An operand must be an array. */
 #define FM_MAP_IN(r, dtype, op, ...)                                                               \

@@ -3,8 +3,7 @@
 fm_status fm_recipe_begin_new(fm_recipe *r, const char *name, fm_array **made)
 {
     fm_call call;
-    fm_scope_begin(&r->scope, name);
-    r->status = FM_OK;
+    fm_recipe_start(r, name);
     return fm_call_begin_new(&call, name, made);
 }
 
@@ -16,14 +15,7 @@ fm_status fm_recipe_end_new(fm_recipe *r, fm_array **made, fm_operand result)
 
 fm_operand fm_recipe_keep_only(fm_recipe *r, int mark, fm_operand kept, fm_operand also)
 {
-    const int end = r->scope.count;
-    r->scope.count = mark;
-    for (int i = mark; i < end; i++) {
-        if (r->scope.arrays[i] == kept.array || r->scope.arrays[i] == also.array)
-            r->scope.arrays[r->scope.count++] = r->scope.arrays[i];
-        else
-            fm_release(r->scope.arrays[i]);
-    }
+    fm_scope_drop(&r->scope, mark, (const fm_array *[]){kept.array, also.array}, 2);
     return kept;
 }
 
@@ -69,6 +61,5 @@ void fm_recipe_place(fm_recipe *r, fm_operand whole, int axis, int64_t first, in
                      fm_operand values)
 {
     const fm_operand part = FM_MAKE(r, fm_part, whole.array, axis, first, count);
-    if (r->status == FM_OK)
-        r->status = fm_assign(fm_input(part.array), values);
+    FM_DO(r, fm_assign(fm_input(part.array), values));
 }

@@ -23,6 +23,10 @@ static inline void fm_scope_begin(fm_scope *scope, const char *name)
 /* A NULL handle, to pass as `made` or `out`. A loop releases its own temporaries instead, so no
  * input can fill a scope. A full one gives no place, which any call refuses. */
 fm_array **fm_scope_array(fm_scope *scope);
+/* Takes a handle out of the scope, which cannot fail as making a second one could. */
+fm_array *fm_scope_hand_over(fm_scope *scope, const fm_array *x);
+/* Releases what was made since the count was `mark`, but for the arrays listed. */
+void fm_scope_drop(fm_scope *scope, int mark, const fm_array *const *kept, int kept_count);
 /* Releases the temporaries, and passes `status` on. A message from an inner call gains the name. */
 fm_status fm_scope_end(fm_scope *scope, fm_status status);
 

@@ -189,7 +189,7 @@ fm_status fm_kronecker_accept(fm_algebra *w, int *axis, const fm_kronecker *k, c
     *axis = shape->ndim - (is_to_the_right && shape->ndim > 1 ? 2 : 1);
     if (*axis >= 0 && shape->dims[*axis] == k->shape.dims[is_to_the_right])
         return FM_OK;
-    return fm_fail(FM_ERROR_SHAPE, "%s: shapes %s and %s do not fit", w->scope.name,
+    return fm_fail(FM_ERROR_SHAPE, "%s: shapes %s and %s do not fit", w->recipe.scope.name,
                    fm_shape_text(is_to_the_right ? &k->shape : shape).text,
                    fm_shape_text(is_to_the_right ? shape : &k->shape).text);
 }

@@ -28,7 +28,7 @@ static void add_power(fm_algebra *w, logarithm all, const fm_array *sign,
                       const fm_array *log_magnitude, int64_t power)
 {
     const int mark = fm_la_mark(w);
-    const fm_operand quarter = fm_la_number(acos(0));
+    const fm_operand quarter = fm_number(acos(0));
     const fm_array *angle = fm_la_unary(w, FM_OP_ANGLE, sign);
     const fm_array *turns =
         fm_la_unary(w, FM_OP_ROUND, fm_la_with(w, FM_OP_DIVIDE, angle, quarter));
@@ -48,8 +48,8 @@ static logarithm of_product(fm_algebra *w, const fm_kronecker *k)
         if (!fm_needs_factorising(k, i))
             continue;
         const fm_array *matrix = fm_factor_dense(w, &k->factors[i], fm_double_dtype(k->dtype));
-        fm_array **sign = fm_scope_array(&w->scope);
-        fm_array **log_magnitude = fm_scope_array(&w->scope);
+        fm_array **sign = fm_scope_array(&w->recipe.scope);
+        fm_array **log_magnitude = fm_scope_array(&w->recipe.scope);
         FM_LA_DO(w, fm_slogdet(sign, log_magnitude, matrix));
         for (const fm_factor *factor = k->factors; factor < k->factors + k->count; factor++) {
             if (factor->twin == i)
@@ -77,8 +77,8 @@ static logarithm of_sum(fm_algebra *w, const fm_kronecker *k)
     fm_factor_arrays_release(&own);
 
     const fm_array *magnitudes = fm_la_unary(w, FM_OP_ABS, values);
-    const fm_array *is_zero = fm_la_with(w, FM_OP_LESS_EQUAL, magnitudes, fm_la_number(noise));
-    magnitudes = fm_la_where(w, is_zero, fm_la_number(0), fm_array_operand(magnitudes));
+    const fm_array *is_zero = fm_la_with(w, FM_OP_LESS_EQUAL, magnitudes, fm_number(noise));
+    magnitudes = fm_la_where(w, is_zero, fm_number(0), fm_array_operand(magnitudes));
     const fm_array *sign = fm_la_reduce(w, FM_REDUCE_PROD, fm_la_unary(w, FM_OP_SIGN, values), 1);
     logarithm all;
     all.log_magnitude = fm_la_reduce(w, FM_REDUCE_SUM, fm_la_unary(w, FM_OP_LOG, magnitudes), 1);
@@ -93,10 +93,8 @@ static fm_array *sign_of(fm_algebra *w, logarithm all, fm_dtype dtype)
         fm_kind_of(dtype) == FM_KIND_REAL
             ? fm_la_unary(w, FM_OP_SIGN, cosine)
             : fm_la_binary(w, FM_OP_COMPLEX, cosine, fm_la_unary(w, FM_OP_SIN, all.angle));
-    const fm_array *is_zero =
-        fm_la_with(w, FM_OP_EQUAL, all.log_magnitude, fm_la_number(-INFINITY));
-    return fm_la_as_dtype(w, fm_la_where(w, is_zero, fm_la_number(0), fm_array_operand(sign)),
-                          dtype);
+    const fm_array *is_zero = fm_la_with(w, FM_OP_EQUAL, all.log_magnitude, fm_number(-INFINITY));
+    return fm_la_as_dtype(w, fm_la_where(w, is_zero, fm_number(0), fm_array_operand(sign)), dtype);
 }
 
 fm_status fm_kronecker_slogdet(fm_array **sign, fm_array **log_magnitude, const fm_kronecker *k)

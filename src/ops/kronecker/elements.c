@@ -14,11 +14,11 @@ static fm_array *join(fm_algebra *w, const fm_kronecker *k, const fm_array *earl
 void fm_kronecker_check_room(fm_algebra *w, const fm_kronecker *k, const fm_shape *shape)
 {
     enum { MOST_UNCHECKED_ELEMENTS = 1 << 28 };
-    FM_LA_DO(w, fm_check_shape(shape, w->scope.name));
+    FM_LA_DO(w, fm_check_shape(shape, w->recipe.scope.name));
     if (!fm_la_is_sound(w) || k->count <= 2 || fm_shape_size(shape) <= MOST_UNCHECKED_ELEMENTS)
         return;
     fm_array *trial = NULL;
-    w->status = fm_empty(&trial, shape, w->dtype, FM_ROW_MAJOR, k->device);
+    w->recipe.status = fm_empty(&trial, shape, w->dtype, FM_ROW_MAJOR, k->device);
     fm_release(trial);
 }
 
@@ -137,7 +137,7 @@ static fm_array *look_up_diagonal(fm_algebra *w, const fm_kronecker *k, int64_t 
             const fm_array *distance = fm_with_integer(
                 w, FM_OP_MULTIPLY, fm_la_binary(w, FM_OP_SUBTRACT, columns, rows), row_stride);
             own = fm_la_where(w, fm_with_integer(w, FM_OP_EQUAL, distance, offset),
-                              fm_array_operand(own), fm_la_number(0));
+                              fm_array_operand(own), fm_number(0));
         }
         joined = join(w, k, joined, own);
         FM_LA_DROP(w, mark, joined);
@@ -161,7 +161,7 @@ static bool is_made_of_diagonals(const fm_kronecker *k, int64_t offset)
 static fm_array *diagonal(fm_algebra *w, const fm_kronecker *k, int64_t offset)
 {
     const fm_shape shape = {1, {diagonal_length(k, offset)}};
-    FM_LA_DO(w, fm_check_shape(&shape, w->scope.name));
+    FM_LA_DO(w, fm_check_shape(&shape, w->recipe.scope.name));
     if (shape.dims[0] == 0)
         return fm_filled(w, shape, 0, k->dtype);
     return is_made_of_diagonals(k, offset) ? join_vectors(w, k, fm_factor_diagonal, &shape)
@@ -208,7 +208,7 @@ static void write_sum(fm_algebra *w, fm_array *whole, const fm_kronecker *k)
     const int mark = fm_la_mark(w);
     const int64_t order = k->shape.dims[0];
     int64_t stride = order;
-    FM_LA_DO(w, fm_assign(whole, fm_la_number(0)));
+    FM_LA_DO(w, fm_assign(whole, fm_number(0)));
     for (const fm_factor *factor = k->factors; factor < k->factors + k->count; factor++) {
         fm_view view = {.dtype = k->dtype};
         fm_view_append(&view, order / stride, stride * (order + 1));
@@ -227,11 +227,12 @@ fm_status fm_kronecker_to_dense(fm_array **made, const fm_kronecker *k)
     fm_algebra w;
     FM_TRY(fm_kronecker_begin(&w, "todense", made, k));
     fm_array *whole = FM_LA_MAKE(&w, fm_empty, &k->shape, k->dtype, FM_ROW_MAJOR, k->device);
-    if (w.status == FM_ERROR_MEMORY || w.status == FM_ERROR_SHAPE)
-        w.status = fm_fail(FM_ERROR_MEMORY,
-                           "todense: the matrix is too large to form, so use the operator's own "
-                           "products and methods (%s)",
-                           fm_last_error());
+    if (w.recipe.status == FM_ERROR_MEMORY || w.recipe.status == FM_ERROR_SHAPE)
+        w.recipe.status =
+            fm_fail(FM_ERROR_MEMORY,
+                    "todense: the matrix is too large to form, so use the operator's own "
+                    "products and methods (%s)",
+                    fm_last_error());
     if (whole && !fm_kronecker_is_empty(k))
         (fm_kronecker_is_sum(k) ? write_sum : write_product)(&w, whole, k);
     return fm_la_end(&w, made, whole);

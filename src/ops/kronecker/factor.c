@@ -148,7 +148,7 @@ fm_array *fm_factor_elements(fm_algebra *w, const fm_factor *factor, const fm_ar
     entries = fm_with_integer(w, FM_OP_MINIMUM, entries, pattern->count - 1);
     const fm_array *is_there = fm_la_binary(w, FM_OP_EQUAL, take(w, places, entries), wanted);
     return fm_la_where(w, is_there, fm_array_operand(take(w, factor->sparse->values, entries)),
-                       fm_la_number(0));
+                       fm_number(0));
 }
 
 fm_array *fm_factor_diagonal(fm_algebra *w, const fm_factor *factor)

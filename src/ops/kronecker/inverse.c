@@ -22,8 +22,9 @@ static void dispose(fm_kept *kept)
 
 static void refuse_singular(fm_algebra *w, const fm_kronecker *k, const char *reason)
 {
-    w->status = fm_fail(FM_ERROR_LINALG, "Singular matrix: the operator, of shape %s, has %s",
-                        fm_shape_text(&k->shape).text, reason);
+    w->recipe.status =
+        fm_fail(FM_ERROR_LINALG, "Singular matrix: the operator, of shape %s, has %s",
+                fm_shape_text(&k->shape).text, reason);
 }
 
 /* Sets the binary exponent of each factor's greatest element, if together they could take partial
@@ -55,7 +56,7 @@ fm_array *fm_times_power_of_two(fm_algebra *w, fm_array *x, int exponent)
         const int most =
             1 - (fm_part_dtype(x->view.dtype) == FM_FLOAT32 ? FLT_MIN_EXP : DBL_MIN_EXP);
         const int step = exponent > most ? most : exponent < -most ? -most : exponent;
-        x = fm_la_with(w, FM_OP_MULTIPLY, x, fm_la_number(ldexp(1, step)));
+        x = fm_la_with(w, FM_OP_MULTIPLY, x, fm_number(ldexp(1, step)));
         exponent -= step;
         FM_LA_DROP(w, mark, x);
     }
@@ -77,7 +78,7 @@ static void invert_product(fm_algebra *w, fm_kronecker_inverse *inverse, const f
         fm_array *matrix = fm_factor_dense(w, &k->factors[i], fm_double_dtype(k->dtype));
         matrix = fm_times_power_of_two(w, matrix, -exponents[i]);
         fm_factor_arrays_set(w, &inverses, k, i, FM_LA_MAKE(w, fm_inv, matrix));
-        if (w->status == FM_ERROR_LINALG)
+        if (w->recipe.status == FM_ERROR_LINALG)
             refuse_singular(w, k, "a singular factor");
         FM_LA_DROP(w, mark, NULL);
     }
@@ -109,8 +110,8 @@ static void diagonalise(fm_algebra *w, diagonalisation *d, const fm_kronecker *k
     }
     d->are_hermitian = false;
     const fm_array *inverse = FM_LA_MAKE(w, fm_inv, vectors);
-    if (w->status == FM_ERROR_LINALG) { /* the matrix is defective */
-        w->status = FM_OK;
+    if (w->recipe.status == FM_ERROR_LINALG) { /* the matrix is defective */
+        w->recipe.status = FM_OK;
         d->conditions[number] = INFINITY;
         inverse = fm_filled(w, vectors->view.shape, NAN, FM_FLOAT64);
     } else { /* the vectors have length 1, so this is near enough */
@@ -141,7 +142,7 @@ static void disturb_poor_factors(fm_algebra *w, diagonalisation *d, const fm_kro
         FM_LA_DO(w, fm_fill_normal(noise, &(fm_random_stream){(uint64_t)i, 0}, FM_ROW_MAJOR));
         const fm_array *matrix = fm_factor_dense(w, &k->factors[i], fm_double_dtype(k->dtype));
         matrix = fm_la_binary(w, FM_OP_ADD, matrix,
-                              fm_la_with(w, FM_OP_MULTIPLY, noise, fm_la_number(size)));
+                              fm_la_with(w, FM_OP_MULTIPLY, noise, fm_number(size)));
         diagonalise(w, d, k, i, matrix, false);
         FM_LA_DROP(w, mark, NULL);
     }

@@ -282,8 +282,7 @@ fm_status fm_kronecker_begin(fm_algebra *w, const char *name, bool has_places,
     if (!has_places || !k)
         return fm_fail(FM_ERROR_ARGUMENT, "%s: the operator or the place for a result is NULL",
                        name);
-    fm_scope_begin(&w->scope, name);
-    w->status = FM_OK;
+    fm_recipe_start(&w->recipe, name);
     w->subject = NULL;
     w->device = k->device;
     w->dtype = k->dtype;

@@ -45,9 +45,9 @@ static bool is_solved(fm_algebra *w, const system_of_equations *s, const fm_arra
 {
     const double norm = s->inverse->norm;
     const fm_array *rounding = fm_la_with(w, FM_OP_MULTIPLY, greatest_magnitudes(w, s, x),
-                                          fm_la_number(BACKWARD_ROUNDINGS * DBL_EPSILON * norm));
+                                          fm_number(BACKWARD_ROUNDINGS * DBL_EPSILON * norm));
     const fm_array *bound =
-        fm_la_with(w, FM_OP_ADD, rounding, fm_la_number((1 + norm) * UNDERFLOW_ERROR));
+        fm_la_with(w, FM_OP_ADD, rounding, fm_number((1 + norm) * UNDERFLOW_ERROR));
     const fm_array *is_small =
         fm_la_binary(w, FM_OP_LESS_EQUAL, greatest_magnitudes(w, s, residual), bound);
     is_small = fm_la_binary(w, FM_OP_LOGICAL_AND, is_small,

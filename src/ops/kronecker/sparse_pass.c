@@ -70,7 +70,7 @@ void fm_sparse_pass_of_sum(fm_algebra *w, fm_sparse_pass *pass, const fm_kroneck
     for (int i = 0; i < count; i++)
         FM_LA_DO(w, as_term(&terms[i], k, &k->factors[i], in_pass(&k->factors[i])));
     while (count > FM_MAX_PASS_FACTORS && fm_la_is_sound(w))
-        w->status = merge_smallest(terms, &count);
+        w->recipe.status = merge_smallest(terms, &count);
     if (fm_la_is_sound(w))
         pack(w, pass, (const fm_sparse *const *)terms, count);
     for (int i = 0; i < count; i++)

@@ -16,7 +16,7 @@ void fm_factor_arrays_set(fm_algebra *w, fm_factor_arrays *arrays, const fm_kron
             continue;
         fm_release(arrays->of[i]);
         arrays->of[i] = NULL;
-        w->status = fm_slice(&arrays->of[i], x, NULL, 0);
+        w->recipe.status = fm_slice(&arrays->of[i], x, NULL, 0);
     }
 }
 
@@ -30,8 +30,8 @@ fm_status fm_kronecker_check_square(const fm_algebra *w, const fm_kronecker *k)
 {
     if (k->shape.dims[0] == k->shape.dims[1])
         return FM_OK;
-    return fm_fail(FM_ERROR_LINALG, "%s: needs a square operator, not shape %s", w->scope.name,
-                   fm_shape_text(&k->shape).text);
+    return fm_fail(FM_ERROR_LINALG, "%s: needs a square operator, not shape %s",
+                   w->recipe.scope.name, fm_shape_text(&k->shape).text);
 }
 
 static double epsilon_of(fm_dtype dtype)

@@ -20,8 +20,7 @@ fm_status fm_la_begin(fm_algebra *w, const char *name, bool has_places, const fm
         return fm_fail(FM_ERROR_LINALG, "%s: needs a %smatrix or a stack of them, not shape %s",
                        name, wanted == FM_LA_MATRICES ? "" : "square ",
                        fm_shape_text(&x->view.shape).text);
-    fm_scope_begin(&w->scope, name);
-    w->status = FM_OK;
+    fm_recipe_start(&w->recipe, name);
     w->subject = x;
     w->device = x->buffer->device;
     w->dtype = floating_dtype(x);
@@ -31,43 +30,22 @@ fm_status fm_la_begin(fm_algebra *w, const char *name, bool has_places, const fm
 fm_status fm_la_accept(fm_algebra *w, const fm_array *x)
 {
     if (!x)
-        return fm_fail(FM_ERROR_ARGUMENT, "%s: an array is NULL", w->scope.name);
+        return fm_fail(FM_ERROR_ARGUMENT, "%s: an array is NULL", w->recipe.scope.name);
     if (x->buffer->device != w->device)
         return fm_fail(FM_ERROR_ARGUMENT, "%s: the arrays are on different devices, %s and %s",
-                       w->scope.name, w->device->name, x->buffer->device->name);
+                       w->recipe.scope.name, w->device->name, x->buffer->device->name);
     w->dtype = fm_promote(w->dtype, floating_dtype(x));
     return FM_OK;
 }
 
 void fm_la_give(fm_algebra *w, fm_array **made, fm_array *x)
 {
-    if (!made || !fm_la_is_sound(w))
-        return;
-    *made = x;
-    for (int i = 0; i < w->scope.count; i++) {
-        if (w->scope.arrays[i] == x)
-            w->scope.arrays[i] = NULL;
-    }
+    if (made && fm_la_is_sound(w))
+        *made = fm_scope_hand_over(&w->recipe.scope, x);
 }
 
 fm_status fm_la_end(fm_algebra *w, fm_array **made, fm_array *x)
 {
     fm_la_give(w, made, x);
-    return fm_scope_end(&w->scope, w->status);
-}
-
-void fm_la_drop(fm_algebra *w, int mark, const fm_array *const *kept, int kept_count)
-{
-    const int count = w->scope.count;
-    w->scope.count = mark;
-    for (int i = mark; i < count; i++) {
-        fm_array *x = w->scope.arrays[i];
-        bool is_kept = false;
-        for (int j = 0; j < kept_count; j++)
-            is_kept = is_kept || kept[j] == x;
-        if (is_kept)
-            *fm_scope_array(&w->scope) = x;
-        else
-            fm_release(x);
-    }
+    return fm_scope_end(&w->recipe.scope, w->recipe.status);
 }

@@ -1,6 +1,5 @@
-/* A function of linalg.h in progress: a scope that remembers its first failure. After one, every
- * helper does nothing and returns NULL, so that formulas can be written without a test at each
- * step.
+/* A function of linalg.h in progress: a recipe over a stack of matrices. After a failure, every
+ * helper does nothing and returns NULL.
  *
  * The scope holds the arrays that helpers return. An array that has a handle when the queue is
  * submitted is stored, so drop those that should fuse before a factorisation or a read. */
@@ -10,11 +9,10 @@
 #include "core/array.h"
 #include "core/error.h"
 #include "fusemat/linalg.h"
-#include "ops/scope.h"
+#include "ops/recipe.h"
 
 typedef struct {
-    fm_scope scope;
-    fm_status status;
+    fm_recipe recipe;
     const fm_array *subject; /* the first operand, which messages describe */
     fm_device *device;
     fm_dtype dtype; /* real or complex: what the operands are converted to */
@@ -34,31 +32,22 @@ fm_status fm_la_end(fm_algebra *w, fm_array **made, fm_array *x);
 
 static inline bool fm_la_is_sound(const fm_algebra *w)
 {
-    return w->status == FM_OK;
+    return w->recipe.status == FM_OK;
 }
 
-/* The arguments of these two are evaluated only if nothing has failed, and must not use the scope.
- * The first takes a status. The second calls a function whose first parameter is `made` or `out`,
- * and gives its result. */
-#define FM_LA_DO(w, call) ((void)(fm_la_is_sound(w) && ((w)->status = (call))))
-#define FM_LA_MAKE(w, function, ...)                                                               \
-    (FM_LA_DO(w, function(fm_scope_array(&(w)->scope), __VA_ARGS__)), fm_la_newest(w))
-
-static inline fm_array *fm_la_newest(const fm_algebra *w)
-{
-    return fm_la_is_sound(w) ? w->scope.arrays[w->scope.count - 1] : NULL;
-}
+/* FM_DO and FM_MAKE, with a result that may be written. */
+#define FM_LA_DO(w, call) FM_DO(&(w)->recipe, call)
+#define FM_LA_MAKE(w, ...) fm_input(FM_MAKE(&(w)->recipe, __VA_ARGS__).array)
 
 static inline int fm_la_mark(const fm_algebra *w)
 {
-    return w->scope.count;
+    return w->recipe.scope.count;
 }
 
 /* Releases what was made since the mark, but for the arrays listed. */
 #define FM_LA_DROP(w, mark, ...)                                                                   \
-    fm_la_drop(w, mark, (const fm_array *[]){__VA_ARGS__},                                         \
-               sizeof((const fm_array *[]){__VA_ARGS__}) / sizeof(const fm_array *))
-void fm_la_drop(fm_algebra *w, int mark, const fm_array *const *kept, int kept_count);
+    fm_scope_drop(&(w)->recipe.scope, mark, (const fm_array *[]){__VA_ARGS__},                     \
+                  sizeof((const fm_array *[]){__VA_ARGS__}) / sizeof(const fm_array *))
 
 /* ---- Shapes and views: views.c ---- */
 
@@ -97,11 +86,6 @@ fm_array *fm_la_as_column(fm_algebra *w, const fm_array *x);
 fm_array *fm_la_as_row(fm_algebra *w, const fm_array *x);
 
 /* ---- Arithmetic: arithmetic.c ---- */
-
-static inline fm_operand fm_la_number(double value)
-{
-    return fm_scalar_operand(fm_real(value));
-}
 
 fm_array *fm_la_unary(fm_algebra *w, fm_op op, const fm_array *a);
 fm_array *fm_la_binary(fm_algebra *w, fm_op op, const fm_array *a, const fm_array *b);

@@ -113,6 +113,6 @@ fm_array *fm_la_triangles(fm_algebra *w, int64_t diagonal, const fm_array *lower
 bool fm_la_has_any(fm_algebra *w, const fm_array *x)
 {
     bool answer = false;
-    FM_LA_DO(w, fm_holds_anywhere(&answer, FM_OP_NOT_EQUAL, fm_array_operand(x), fm_la_number(0)));
+    FM_LA_DO(w, fm_holds_anywhere(&answer, FM_OP_NOT_EQUAL, fm_array_operand(x), fm_number(0)));
     return answer;
 }

@@ -51,7 +51,7 @@ static void place_pairs(fm_algebra *w, fm_array *vectors, const fm_array *height
 {
     const int64_t n = fm_la_rows(vectors);
     const fm_array *is_paired =
-        fm_la_with(w, side, fm_la_block(w, heights, 0, 1, shift, n - 1 + shift), fm_la_number(0));
+        fm_la_with(w, side, fm_la_block(w, heights, 0, 1, shift, n - 1 + shift), fm_number(0));
     fm_array *target = fm_la_block(w, vectors, 0, n, shift, n - 1 + shift);
     fm_la_assign(w, target,
                  fm_la_where(w, is_paired, fm_array_operand(pairs), fm_array_operand(target)));

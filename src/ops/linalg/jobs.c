@@ -49,7 +49,7 @@ static void explain(const fm_algebra *w, const fm_solver_job *job)
     char line[192];
     (void)snprintf(line, sizeof line,
                    "a library call for %s: %s, over %" PRId64 " x %" PRId64 " x %" PRId64 "\n",
-                   w->scope.name, methods[job->method], job->count, job->rows, job->columns);
+                   w->recipe.scope.name, methods[job->method], job->count, job->rows, job->columns);
     fm_explain_record(w->device->name, line);
 }
 
@@ -80,7 +80,7 @@ fm_array *fm_la_run(fm_algebra *w, fm_solver_job job, const fm_factors *parts)
     }
     const fm_array *listed[] = {parts->a, parts->values, parts->left, parts->right, info};
     fm_device_lock(w->device);
-    w->status = start(w, &job, listed);
+    w->recipe.status = start(w, &job, listed);
     fm_device_unlock(w->device);
     return info;
 }
@@ -90,7 +90,7 @@ void *fm_la_read_numbers(fm_algebra *w, const fm_array *numbers)
     if (!fm_la_is_sound(w) || numbers->view.size == 0)
         return NULL;
     void *host = malloc(fm_array_bytes(numbers));
-    w->status = host ? fm_read(host, numbers, FM_ROW_MAJOR) : fm_fail_host_memory();
+    w->recipe.status = host ? fm_read(host, numbers, FM_ROW_MAJOR) : fm_fail_host_memory();
     if (fm_la_is_sound(w))
         return host;
     free(host);
@@ -118,7 +118,7 @@ void fm_la_blame(fm_algebra *w, int64_t matrix, const char *fault)
         matrix /= extent;
     }
     const fm_view *subject = &w->subject->view;
-    w->status =
+    w->recipe.status =
         fm_fail(FM_ERROR_LINALG, "%s%s%s, in an array of dtype %s and shape %s", fault,
                 index.ndim ? " at index " : "", index.ndim ? fm_shape_text(&index).text : "",
                 fm_dtype_name(subject->dtype), fm_shape_text(&subject->shape).text);

@@ -23,7 +23,7 @@ static void spoil_unless(fm_algebra *w, const fm_array *is_finite, const lu_fact
     const int mark = fm_la_mark(w);
     fm_array *pivots = fm_la_diagonal(w, lu->parts.a);
     const fm_array *keeps = fm_la_as_column(w, is_finite);
-    fm_la_assign(w, pivots, fm_la_where(w, keeps, fm_array_operand(pivots), fm_la_number(NAN)));
+    fm_la_assign(w, pivots, fm_la_where(w, keeps, fm_array_operand(pivots), fm_number(NAN)));
     fm_la_update(w, lu->info, FM_OP_MULTIPLY, is_finite);
     FM_LA_DROP(w, mark, NULL);
 }
@@ -150,8 +150,7 @@ static determinant find_determinant(fm_algebra *w, const fm_array *x)
     const fm_array *negated = fm_la_unary(w, FM_OP_NEGATIVE, pivots);
     pivots = fm_la_where(w, is_swapped, fm_array_operand(negated), fm_array_operand(pivots));
     determinant d;
-    d.factors =
-        fm_la_where(w, fm_la_as_column(w, lu.info), fm_la_number(0), fm_array_operand(pivots));
+    d.factors = fm_la_where(w, fm_la_as_column(w, lu.info), fm_number(0), fm_array_operand(pivots));
     d.logs = fm_la_unary(w, FM_OP_LOG, fm_la_unary(w, FM_OP_ABS, d.factors));
     d.sign = fm_la_reduce(w, FM_REDUCE_PROD, fm_la_unary(w, FM_OP_SIGN, d.factors), 1);
     d.log_magnitude = fm_la_reduce(w, FM_REDUCE_SUM, d.logs, 1);
@@ -180,7 +179,7 @@ fm_status fm_det(fm_array **made, const fm_array *x)
     const fm_array *by_logs =
         fm_la_binary(&w, FM_OP_MULTIPLY, d.sign, fm_la_unary(&w, FM_OP_EXP, d.log_magnitude));
     const fm_array *is_safe = fm_la_with(&w, FM_OP_LESS, fm_la_vector_norm(&w, d.logs, 1, 1),
-                                         fm_la_number(log_of_safe_range));
+                                         fm_number(log_of_safe_range));
     const fm_array *wide =
         fm_la_where(&w, is_safe, fm_array_operand(product), fm_array_operand(by_logs));
     return fm_la_end(&w, made, fm_la_as_dtype(&w, wide, w.dtype));

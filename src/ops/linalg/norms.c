@@ -62,7 +62,7 @@ static fm_array *cond_by_inverse(fm_algebra *w, const fm_array *x, fm_norm_kind 
     fm_array *info;
     const fm_array *inverse_size = matrix_norm(w, fm_la_invert(w, &info, x), norm);
     const fm_array *cond = fm_la_binary(w, FM_OP_MULTIPLY, matrix_norm(w, x, norm), inverse_size);
-    return fm_la_where(w, info, fm_la_number(NAN), fm_array_operand(cond));
+    return fm_la_where(w, info, fm_number(NAN), fm_array_operand(cond));
 }
 
 fm_status fm_cond(fm_array **made, const fm_array *x, fm_norm_kind norm)
@@ -81,5 +81,5 @@ fm_status fm_cond(fm_array **made, const fm_array *x, fm_norm_kind norm)
     const fm_array *is_singular =
         fm_la_binary(&w, FM_OP_GREATER, fm_la_unary(&w, FM_OP_ISNAN, cond), had_nan);
     return fm_la_end(&w, made,
-                     fm_la_where(&w, is_singular, fm_la_number(INFINITY), fm_array_operand(cond)));
+                     fm_la_where(&w, is_singular, fm_number(INFINITY), fm_array_operand(cond)));
 }

@@ -11,7 +11,7 @@ static fm_array *reflect_identity(fm_algebra *w, const fm_solver_job *job, const
     fm_array *q = fm_la_new_matrices(w, job->rows, job->columns);
     fm_la_set_identity(w, q);
     fm_array *heads = fm_la_diagonal(w, qr->a);
-    FM_LA_DO(w, fm_assign(heads, fm_la_number(1)));
+    FM_LA_DO(w, fm_assign(heads, fm_number(1)));
     const fm_array *factors = fm_la_as_row(w, qr->values);
     const int mark = fm_la_mark(w);
     for (int64_t j = job->reflectors - 1; j >= 0; j--) {
@@ -37,7 +37,7 @@ static fm_array *form_q(fm_algebra *w, fm_solver_job job, const fm_factors *qr)
         fm_array *first = fm_la_block(w, parts.a, 0, job.rows, 0, job.reflectors);
         fm_la_assign(w, first, fm_la_block(w, qr->a, 0, job.rows, 0, job.reflectors));
         fm_array *rest = fm_la_block(w, parts.a, 0, job.rows, job.reflectors, job.columns);
-        FM_LA_DO(w, fm_assign(rest, fm_la_number(0))); /* cuSOLVER does not promise to clear it */
+        FM_LA_DO(w, fm_assign(rest, fm_number(0))); /* cuSOLVER does not promise to clear it */
     }
     fm_la_run(w, job, &parts);
     return parts.a;

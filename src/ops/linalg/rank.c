@@ -9,7 +9,7 @@ static fm_array *is_above_cutoff(fm_algebra *w, const fm_array *values, const fm
     const double epsilon = fm_part_dtype(w->dtype) == FM_FLOAT32 ? FLT_EPSILON : DBL_EPSILON;
     const double longer_side =
         fmax((double)fm_la_rows(w->subject), (double)fm_la_columns(w->subject));
-    fm_operand limit = cutoff ? cutoff->value : fm_la_number(longer_side * epsilon);
+    fm_operand limit = cutoff ? cutoff->value : fm_number(longer_side * epsilon);
     if (limit.array)
         limit = fm_array_operand(fm_la_as_column(w, limit.array));
     if (!cutoff || !cutoff->is_absolute) {
@@ -24,7 +24,7 @@ static fm_array *divide_where(fm_algebra *w, const fm_array *counts, const fm_ar
                               const fm_array *values)
 {
     return fm_la_where(w, counts, fm_array_operand(fm_la_binary(w, FM_OP_DIVIDE, x, values)),
-                       fm_la_number(0));
+                       fm_number(0));
 }
 
 fm_status fm_matrix_rank(fm_array **made, const fm_array *x, const fm_cutoff *cutoff,

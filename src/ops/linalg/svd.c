@@ -75,7 +75,7 @@ static fm_factors sort_by_magnitude(fm_algebra *w, fm_factors eigen)
     order = fm_la_as_row(w, order);
     svd.left = FM_LA_MAKE(w, fm_take_along_axis, eigen.left, order, -1, FM_BOUNDS_SKIP);
     const fm_array *is_negative =
-        fm_la_with(w, FM_OP_LESS, fm_la_as_column(w, values), fm_la_number(0));
+        fm_la_with(w, FM_OP_LESS, fm_la_as_column(w, values), fm_number(0));
     const fm_array *adjoint = fm_la_adjoint(w, svd.left);
     const fm_array *negated = fm_la_unary(w, FM_OP_NEGATIVE, adjoint);
     svd.right = fm_la_where(w, is_negative, fm_array_operand(negated), fm_array_operand(adjoint));

@@ -16,7 +16,7 @@ static fm_status make_dense(fm_array **made, const fm_algebra *w, const fm_shape
                             fm_dtype dtype, const int64_t *guide)
 {
     fm_call call;
-    FM_TRY(fm_call_begin_new(&call, w->scope.name, made));
+    FM_TRY(fm_call_begin_new(&call, w->recipe.scope.name, made));
     call.device = w->device;
     return fm_call_finish(&call, fm_call_result(&call, &call.result, shape, dtype, guide));
 }

@@ -20,9 +20,6 @@ static inline fm_status fm_step_end(fm_recipe *r, fm_array **made, fm_operand re
     return fm_recipe_end(r, made, result);
 }
 
-/* A step that is a call with no array to keep. */
-#define FM_DO(r, call) ((r)->status = (r)->status == FM_OK ? (call) : (r)->status)
-
 /* A place out of range gives NaN or 0. */
 static inline fm_operand fm_step_take(fm_recipe *r, fm_operand x, fm_operand places)
 {

@@ -247,16 +247,6 @@ static fm_operand find_thresholds(detection *d, const fm_cfar *detector)
     return fm_recipe_keep_last(r, 0, FM_MAP(r, MULTIPLY, sums, find_gains(d, detector)));
 }
 
-/* Takes a handle out of the scope, which cannot fail as making a second one could. */
-static fm_array *hand_over(fm_recipe *r, fm_operand x)
-{
-    for (int i = 0; i < r->scope.count; i++) {
-        if (r->scope.arrays[i] == x.array)
-            r->scope.arrays[i] = NULL;
-    }
-    return fm_input(x.array);
-}
-
 fm_status fm_ca_cfar(fm_array **made_thresholds, fm_array **made_detections, const fm_array *power,
                      const fm_cfar *detector)
 {
@@ -272,8 +262,8 @@ fm_status fm_ca_cfar(fm_array **made_thresholds, fm_array **made_detections, con
     const fm_operand thresholds = find_thresholds(&d, &checked);
     const fm_operand detections = FM_MAP(r, GREATER, fm_array_operand(power), thresholds);
     if (r->status == FM_OK && made_thresholds)
-        *made_thresholds = hand_over(r, thresholds);
+        *made_thresholds = fm_scope_hand_over(&r->scope, thresholds.array);
     if (r->status == FM_OK && made_detections)
-        *made_detections = hand_over(r, detections);
+        *made_detections = fm_scope_hand_over(&r->scope, detections.array);
     return fm_scope_end(&r->scope, r->status);
 }

@@ -30,7 +30,7 @@ static fm_status make_room(fm_array **made, const fm_array *x, const fm_shape *s
 static fm_operand surround(synthesis *s, fm_operand x, int64_t rows, int64_t width)
 {
     fm_recipe *r = &s->analysis.recipe;
-    if (!x.array)
+    if (r->status != FM_OK)
         return x;
     const int last = x.array->view.shape.ndim - 1;
     fm_shape shape = x.array->view.shape;

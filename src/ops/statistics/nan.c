@@ -48,8 +48,7 @@ static fm_operand find_places(fm_recipe *r, fm_reduction reduction, fm_operand x
     const fm_operand places = fm_recipe_reduce(r, reduction, x, axes, keepdims, dtype);
     const fm_operand greatest = fm_recipe_reduce(r, FM_REDUCE_NANMAX, x, axes, keepdims, dtype);
     bool lacks_numbers = false;
-    if (r->status == FM_OK)
-        r->status = fm_holds_anywhere(&lacks_numbers, FM_OP_NOT_EQUAL, greatest, greatest);
+    FM_DO(r, fm_holds_anywhere(&lacks_numbers, FM_OP_NOT_EQUAL, greatest, greatest));
     if (lacks_numbers)
         r->status = fm_fail(FM_ERROR_ARGUMENT, "%s: a slice of shape %s is all NaN", r->scope.name,
                             fm_shape_text(&x.array->view.shape).text);
@@ -92,8 +91,7 @@ fm_status fm_nan_accumulate(fm_array **out, fm_reduction reduction, const fm_arr
     fm_recipe r;
     FM_TRY(fm_recipe_begin(&r, forms[reduction].running_name, out, x));
     const fm_operand terms = neutralise(&r, fm_array_operand(x), reduction);
-    if (r.status == FM_OK)
-        r.status = fm_accumulate(out, reduction, terms.array, axis, false, compute);
+    FM_DO(&r, fm_accumulate(out, reduction, terms.array, axis, false, compute));
     return fm_scope_end(&r.scope, r.status);
 }
 
