@@ -53,6 +53,7 @@ if(NOT FUSEMAT_SANITIZE)
   target_compile_options(test_races PRIVATE -fsanitize=thread -O0 -g1)
   target_link_options(test_races PRIVATE -fsanitize=thread)
   target_link_libraries(test_races PRIVATE check)
+  set_target_properties(test_races PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # or they are linted twice
   wrap_functions(test_races dlopen dlsym dlinfo)
   add_test(NAME test_races COMMAND test_races)
   add_test(NAME test_races_stand_in COMMAND test_races --stand-in)
