@@ -30,7 +30,7 @@ static fm_status make_room(fm_array **made, const fm_array *x, const fm_shape *s
 static fm_operand surround(synthesis *s, fm_operand x, int64_t rows, int64_t width)
 {
     fm_recipe *r = &s->analysis.recipe;
-    if (r->status != FM_OK)
+    if (!x.array)
         return x;
     const int last = x.array->view.shape.ndim - 1;
     fm_shape shape = x.array->view.shape;
@@ -69,7 +69,7 @@ static fm_status view_layers(fm_array **made, const fm_array *rows, const synthe
 static fm_operand layers_of(synthesis *s, fm_operand x, int64_t rows, int64_t width)
 {
     const fm_operand padded = surround(s, x, rows, width);
-    return FM_MAKE(&s->analysis.recipe, view_layers, padded.array, s);
+    return padded.array ? FM_MAKE(&s->analysis.recipe, view_layers, padded.array, s) : padded;
 }
 
 static fm_operand layer_at(fm_recipe *r, fm_operand layers, int64_t number)
