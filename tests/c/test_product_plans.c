@@ -3,6 +3,7 @@
 #include "check.h"
 
 #include "core/array.h"
+#include "schedule/device.h"
 
 #include <math.h>
 
@@ -113,7 +114,10 @@ static void a_sum_takes_over_an_addend_that_dies(void)
         fm_array *sum = combine(FM_OP_ADD, scaled(v, 0.5), square_of(a));
         sum = keep(combine(FM_OP_SUBTRACT, sum, square_of(a)));
         fm_release(v);
-        CHECK(kernels_run() == 2 && fm_array_address(sum) == memory);
+        /* A back end with products of its own may run two large ones as one kernel. */
+        const bool may_pair = side > 2 && fm_array_device(a)->backend->fuses_product;
+        const int64_t kernels = kernels_run();
+        CHECK((kernels == 2 || (may_pair && kernels == 1)) && fm_array_address(sum) == memory);
         CHECK(side > 2 || element(sum, 3) == 1.5);
     }
 }
