@@ -18,8 +18,7 @@ static inline void fm_recipe_start(fm_recipe *r, const char *name)
     r->status = FM_OK;
 }
 
-/* Starts, and checks `out`, and that the first array is there. If it fails there is nothing to end.
- */
+/* Starts, and checks `out` and the first array. If it fails there is nothing to end. */
 fm_status fm_recipe_begin(fm_recipe *r, const char *name, fm_array **out, const fm_array *x);
 /* The same for a function with the arguments and the dtypes of that reduction. */
 fm_status fm_recipe_begin_reduction(fm_recipe *r, fm_reduce_request *request, const char *name,

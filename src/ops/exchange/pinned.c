@@ -1,7 +1,6 @@
 /* Arrays on the CPU whose memory a GPU copies directly. */
 #include "core/wait.h"
 #include "fusemat/exchange.h"
-#include "ops/call.h"
 #include "schedule/device.h"
 
 #include <inttypes.h>
@@ -58,9 +57,8 @@ static fm_status make_pinned(fm_array **made, fm_memory memory, fm_device *gpu)
 
 fm_status fm_empty_pinned(fm_array **made, const fm_shape *shape, fm_dtype dtype, fm_device *device)
 {
-    const fm_call call = {.name = "empty_pinned"};
-    FM_TRY(fm_check_shape(shape, call.name));
-    FM_TRY(fm_check_dtype(dtype, call.name));
+    FM_TRY(fm_check_shape(shape, "empty_pinned"));
+    FM_TRY(fm_check_dtype(dtype, "empty_pinned"));
     if (!device)
         FM_TRY(fm_default_device(&device));
     fm_memory memory = {.dtype = dtype, .shape = *shape};
