@@ -104,6 +104,15 @@ static fm_array *stored(const fm_array *x)
     return copy;
 }
 
+/* Two products that the back end's own kernel takes run as one. */
+static bool pairs_squares_of(const fm_array *a)
+{
+    const fm_device *device = fm_array_device(a);
+    const int64_t side = a->view.shape.dims[0];
+    return device->backend->fuses_product &&
+           device->backend->fuses_product(device->context, (fm_product_sizes){1, side, side, side});
+}
+
 /* The larger size is one at which the first product could be submitted before v has died. */
 static void a_sum_takes_over_an_addend_that_dies(void)
 {
@@ -114,10 +123,7 @@ static void a_sum_takes_over_an_addend_that_dies(void)
         fm_array *sum = combine(FM_OP_ADD, scaled(v, 0.5), square_of(a));
         sum = keep(combine(FM_OP_SUBTRACT, sum, square_of(a)));
         fm_release(v);
-        /* A back end with products of its own may run two large ones as one kernel. */
-        const bool may_pair = side > 2 && fm_array_device(a)->backend->fuses_product;
-        const int64_t kernels = kernels_run();
-        CHECK((kernels == 2 || (may_pair && kernels == 1)) && fm_array_address(sum) == memory);
+        CHECK(kernels_run() == (pairs_squares_of(a) ? 1 : 2) && fm_array_address(sum) == memory);
         CHECK(side > 2 || element(sum, 3) == 1.5);
     }
 }
