@@ -15,7 +15,7 @@ static char *sources[MAX_SOURCES];
 static int source_count;
 static fm_text latest;
 
-bool is_for_cuda12(void)
+static bool is_for_cuda12(void)
 {
     return getenv("FUSEMAT_TEST_CUDA12") != NULL;
 }

@@ -7,8 +7,7 @@
 #include "backend/backend.h"
 #include "backend/cuda/phased.h"
 
-/* Whether FUSEMAT_TEST_CUDA12 is set. If not, the next two are of the newest CUDA. */
-bool is_for_cuda12(void);
+/* Of the newest CUDA, or of CUDA 12 if FUSEMAT_TEST_CUDA12 is set. */
 int oldest_architecture(void);
 void load_nvrtc(int architecture);
 

@@ -245,7 +245,7 @@ int main(void)
     draws_and_filters(FM_FLOAT32);
     draws_and_filters(FM_FLOAT64);
 
-    /* These are many, so each NVRTC takes one end of the range of cards. */
-    compile_sources(is_for_cuda12() ? oldest_architecture() : 90);
+    compile_sources(oldest_architecture());
+    compile_sources(90);
     return 0;
 }
